@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from vopo.evaluation.scores import Estimate, estimate, score
+from vopo.evaluation.summary import conclude_tests
+from vopo.evaluation.validation import fit_splits
+from vopo.evaluation.verdict import LEVEL
 from vopo.features.variables import Variables
-from vopo.learning.outcomes import Outcomes
-from vopo.learning.scores import Estimate, estimate, score
-from vopo.learning.summary import conclude_tests
-from vopo.learning.validation import fit_splits
-from vopo.learning.verdict import LEVEL
+from vopo.outcomes.outcomes import Outcomes
 from vopo.planning.analysis import Analysis
 from vopo.simulation.features import DESIGNS, Study
 

@@ -7,12 +7,12 @@ import numpy as np
 from benchmarks.kernels import Row
 from vopo import VoPo
 from vopo.arrays import Matrix
+from vopo.evaluation.scores import score
+from vopo.evaluation.splits import draw_splits
+from vopo.evaluation.validation import cross_validate
 from vopo.features.selection import laplacian_scores
-from vopo.learning.learners import forest_learner
-from vopo.learning.outcomes import Outcomes
-from vopo.learning.scores import score
-from vopo.learning.splits import draw_splits
-from vopo.learning.validation import cross_validate
+from vopo.learners.learners import forest_learner
+from vopo.outcomes.outcomes import Outcomes
 from vopo.simulation.blood import Scenario, simulate_sample
 from vopo.simulation.features import Study
 

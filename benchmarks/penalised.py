@@ -9,8 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.kernels import Row, fastest, table_row
 from vopo.arrays import Indices, Matrix, Vector
-from vopo.gates.methods import Training, fit_penalised
-from vopo.learning.penalised import logistic_path, penalty_grid
+from vopo.learners.penalised import logistic_path, penalty_grid
+from vopo.tables.methods import Training, fit_penalised
 
 
 def measure() -> list[Row]:

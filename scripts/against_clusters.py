@@ -4,12 +4,12 @@ import pandas as pd
 
 from vopo.figures import gates_clusters as draw
 from vopo.files import atomically, load, write_table
-from vopo.gates.clusters import best_tracked, tracking
-from vopo.gates.table import GatedTable
 from vopo.job import Settings, run_job
 from vopo.planning.analysis import open_analysis
 from vopo.planning.rivals import contest
 from vopo.project.design import Design
+from vopo.tables.clusters import best_tracked, tracking
+from vopo.tables.table import GatedTable
 
 
 def main(

@@ -2,15 +2,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from vopo.evaluation.curves import roc_curves
+from vopo.evaluation.summary import prediction_table
+from vopo.evaluation.validation import Validation
 from vopo.figures import evidence
 from vopo.figures.populations import draw_analysis_populations
 from vopo.figures.quality import draw_sample_map
 from vopo.files import atomically, load, read_json
 from vopo.job import Settings, run_job
-from vopo.learning.curves import roc_curves
-from vopo.learning.outcomes import Outcomes
-from vopo.learning.summary import prediction_table
-from vopo.learning.validation import Validation
+from vopo.outcomes.outcomes import Outcomes
 from vopo.populations.quality import Quality
 from vopo.populations.records import Atlas, Differences, Differentiation, Gates, Populations
 from vopo.project.design import Design

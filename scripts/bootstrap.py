@@ -1,12 +1,12 @@
 from pathlib import Path
 
 from vopo.files import load, save
-from vopo.gates.bootstrap import bootstrap
-from vopo.gates.study import for_design
-from vopo.gates.table import GatedTable
 from vopo.job import Settings, run_job
-from vopo.learning.outcomes import Outcomes
+from vopo.outcomes.outcomes import Outcomes
 from vopo.project.design import Design
+from vopo.tables.bootstrap import bootstrap
+from vopo.tables.study import for_design
+from vopo.tables.table import GatedTable
 
 
 def main(settings: Settings, table: Path, chunk: int, resamples: Path) -> None:

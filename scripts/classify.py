@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from vopo.evaluation.baselines import compare_with_baselines
 from vopo.files import save, write_json
 from vopo.job import Settings, run_job
-from vopo.learning.baselines import compare_with_baselines
 from vopo.planning.analysis import open_analysis
 
 

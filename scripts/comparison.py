@@ -1,10 +1,10 @@
 from pathlib import Path
 
+from vopo.evaluation.comparison import tabulate_trials
 from vopo.figures.comparison import draw_comparison
 from vopo.files import atomically, write_table
 from vopo.job import Settings, run_job
-from vopo.learning.comparison import tabulate_trials
-from vopo.learning.outcomes import Outcomes
+from vopo.outcomes.outcomes import Outcomes
 from vopo.project.design import Design
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 from vopo.clustering.centers import SampleCenters
 from vopo.files import load, write_json, write_table
 from vopo.job import Settings, run_job
-from vopo.learning.holdout import score_holdout
-from vopo.learning.model_file import load_model
+from vopo.model.holdout import score_holdout
+from vopo.model.model_file import load_model
 from vopo.project.design import Design
 
 

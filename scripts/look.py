@@ -2,12 +2,12 @@ from pathlib import Path
 
 from vopo.figures import gates_look as draw
 from vopo.files import atomically, load, write_table
-from vopo.gates import look
-from vopo.gates.study import few_events_table, for_design, sample_table, variable_table
-from vopo.gates.table import GatedTable
 from vopo.job import Settings, run_job
-from vopo.learning.outcomes import Outcomes
+from vopo.outcomes.outcomes import Outcomes
 from vopo.project.design import Design
+from vopo.tables import look
+from vopo.tables.study import few_events_table, for_design, sample_table, variable_table
+from vopo.tables.table import GatedTable
 
 
 def main(settings: Settings, table: Path, folder: Path) -> None:

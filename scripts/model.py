@@ -5,8 +5,8 @@ from vopo.clustering.solutions import Solution
 from vopo.features.variables import Variables, rows_of
 from vopo.files import load
 from vopo.job import Settings, run_job
-from vopo.learning.model import Protocol, train_model
-from vopo.learning.model_file import save_model
+from vopo.model.model import Protocol, train_model
+from vopo.model.model_file import save_model
 from vopo.project.design import Design
 
 

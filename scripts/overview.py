@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from vopo.evaluation.summary import list_analyses
 from vopo.files import write_json, write_table
 from vopo.job import Settings, run_job
-from vopo.learning.summary import list_analyses
 
 
 def main(names: Settings, summaries: list[Settings], table: Path, overview: Path) -> None:

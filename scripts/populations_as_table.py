@@ -1,9 +1,9 @@
 from pathlib import Path
 
 from vopo.files import load, save
-from vopo.gates.clusters import populations_as_table
 from vopo.job import Settings, run_job
 from vopo.populations.records import Populations
+from vopo.tables.clusters import populations_as_table
 
 
 def main(populations: Path, names: Settings, table: Path) -> None:

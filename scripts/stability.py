@@ -4,12 +4,12 @@ import numpy as np
 
 from vopo.figures import gates_choices, gates_performance
 from vopo.files import atomically, load, write_json
-from vopo.gates import look, stability
-from vopo.gates.bootstrap import Resamples, join_resamples
-from vopo.gates.study import for_design, sample_table
-from vopo.gates.table import GatedTable
 from vopo.job import Settings, run_job
 from vopo.project.design import Design
+from vopo.tables import look, stability
+from vopo.tables.bootstrap import Resamples, join_resamples
+from vopo.tables.study import for_design, sample_table
+from vopo.tables.table import GatedTable
 
 
 def main(settings: Settings, table: Path, chunks: list[Path], methods: Path, folder: Path) -> None:

@@ -1,10 +1,10 @@
 from pathlib import Path
 
+from vopo.evaluation.permutation import PermutationChunk
+from vopo.evaluation.summary import conclude_tests, permutation_table, prediction_table, summarise
+from vopo.evaluation.validation import Validation
 from vopo.files import load, read_json, write_json, write_table
 from vopo.job import Settings, run_job
-from vopo.learning.permutation import PermutationChunk
-from vopo.learning.summary import conclude_tests, permutation_table, prediction_table, summarise
-from vopo.learning.validation import Validation
 from vopo.project.design import Design
 
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from vopo.features.variables import Variables
 from vopo.files import load, save
-from vopo.gates.study import for_design
-from vopo.gates.table import GatedTable
 from vopo.job import Settings, run_job
 from vopo.project.design import Design
+from vopo.tables.study import for_design
+from vopo.tables.table import GatedTable
 
 
 def main(settings: Settings, table: Path, variables: Path) -> None:

@@ -1,9 +1,9 @@
 from pathlib import Path
 
+from vopo.evaluation.comparison import run_trials
 from vopo.features.matrices import Features
 from vopo.files import load, write_json
 from vopo.job import Settings, run_job
-from vopo.learning.comparison import run_trials
 from vopo.project.design import Design
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from vopo import VoPo
-from vopo.learning.learners import forest_learner
-from vopo.learning.outcomes import Outcomes
-from vopo.learning.scores import score
-from vopo.learning.splits import draw_splits
-from vopo.learning.validation import cross_validate
+from vopo.evaluation.scores import score
+from vopo.evaluation.splits import draw_splits
+from vopo.evaluation.validation import cross_validate
+from vopo.learners.learners import forest_learner
+from vopo.outcomes.outcomes import Outcomes
 from vopo.simulation.blood import Scenario, simulate_sample
 
 

@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist
 
+from vopo.evaluation.splits import draw_splits
 from vopo.features.variables import select_variables
-from vopo.learning.learners import forest_learner
-from vopo.learning.outcomes import Outcomes
-from vopo.learning.splits import draw_splits
+from vopo.learners.learners import forest_learner
+from vopo.outcomes.outcomes import Outcomes
 from vopo.populations.differences import compare_populations, population_importance
 from vopo.populations.differentiation import differentiate, differentiation_scores, metacluster_statistics
 from vopo.populations.tables import population_table, state_table

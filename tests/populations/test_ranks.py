@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from vopo.learning.outcomes import Outcomes
+from vopo.outcomes.outcomes import Outcomes
 from vopo.populations.ranks import RankTest
 
 

@@ -12,9 +12,9 @@ import pytest
 
 from projects import REPOSITORY, read_rows
 from small_project import write_config, write_project
+from vopo.evaluation.summary import list_analyses, summarise
+from vopo.evaluation.validation import Validation
 from vopo.files import load, read_json, save, write_json
-from vopo.learning.summary import list_analyses, summarise
-from vopo.learning.validation import Validation
 from vopo.planning.check import check_project
 from vopo.planning.report import describe_for_report
 from vopo.populations.records import Differences

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from vopo.clustering.kmeans import cluster_cells
     from vopo.errors import InputError
     from vopo.features.transformer import VoPo
-    from vopo.learning.estimators import RandomForest
+    from vopo.learners.estimators import RandomForest
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "RandomForest", "VoPo", "cluster_cells", "read_fcs"]
@@ -16,7 +16,7 @@ __all__ = ["InputError", "RandomForest", "VoPo", "cluster_cells", "read_fcs"]
 # Imported on first use, because every job imports this package and few need scikit-learn or pandas.
 _MODULES = {
     "InputError": "errors",
-    "RandomForest": "learning.estimators",
+    "RandomForest": "learners.estimators",
     "VoPo": "features.transformer",
     "cluster_cells": "clustering.kmeans",
     "read_fcs": "cells.fcs",

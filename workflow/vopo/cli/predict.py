@@ -12,8 +12,8 @@ from vopo.cells.events import read_header
 from vopo.cells.matching import find_marker
 from vopo.errors import InputError, listed
 from vopo.files import write_table
-from vopo.learning.model import Model
-from vopo.learning.model_file import load_model
+from vopo.model.model import Model
+from vopo.model.model_file import load_model
 from vopo.project.problems import Problems
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from vopo.evaluation.scores import CHANCE
 from vopo.figures.evidence import METRIC_NAMES
 from vopo.figures.style import ACCENT, INK, MUTED, WIDTH, panels, save_figure
-from vopo.learning.scores import CHANCE
 
 
 def draw_comparison(folder: Path, trials: Mapping[str, Sequence[float]], summary: pd.DataFrame, metric: str) -> None:

@@ -9,6 +9,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from vopo.evaluation.curves import BAND_AT, RocCurve
+from vopo.evaluation.scores import CHANCE
 from vopo.figures.style import (
     ACCENT,
     ALERT,
@@ -22,8 +24,6 @@ from vopo.figures.style import (
     save_figure,
     shorten,
 )
-from vopo.learning.curves import BAND_AT, RocCurve
-from vopo.learning.scores import CHANCE
 from vopo.project.design import Design
 
 Summary = Mapping[str, Any]

@@ -13,7 +13,7 @@ from vopo.arrays import Vector, random_stream
 from vopo.features.variables import values_for
 from vopo.figures.atlas import SIGNED, label
 from vopo.figures.style import ACCENT, ALERT, FAINT, FDR, INK, MUTED, WIDTH, group_colours, panels, save_figure, shorten
-from vopo.learning.outcomes import Outcomes
+from vopo.outcomes.outcomes import Outcomes
 from vopo.populations.records import FREQUENCY, STATE, Differences, Populations
 from vopo.populations.tables import population_table, similarity_order, state_table
 from vopo.project.design import Design

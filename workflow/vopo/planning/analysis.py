@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from vopo.arrays import Mask
+from vopo.evaluation.exchanges import find_exchanges
+from vopo.evaluation.permutation import QUICK_TREES, PermutationChunk, permuted_scores, quick_splits, quick_statistic
+from vopo.evaluation.splits import draw_splits
+from vopo.evaluation.validation import Validation, cross_validate
 from vopo.features.variables import Variables
 from vopo.files import load
-from vopo.gates.prepare import with_preparation
-from vopo.learning.exchanges import find_exchanges
-from vopo.learning.learners import Learner, choose_learner
-from vopo.learning.outcomes import Outcomes, number_levels
-from vopo.learning.permutation import QUICK_TREES, PermutationChunk, permuted_scores, quick_splits, quick_statistic
-from vopo.learning.splits import draw_splits
-from vopo.learning.validation import Validation, cross_validate
+from vopo.learners.learners import Learner, choose_learner
+from vopo.outcomes.outcomes import Outcomes, number_levels
 from vopo.project.design import Design
+from vopo.tables.prepare import with_preparation
 
 
 @dataclass(frozen=True)

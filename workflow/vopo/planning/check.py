@@ -5,8 +5,6 @@ from pathlib import Path
 
 from vopo.cells.survey import Survey, survey_cohort
 from vopo.errors import InputError, listed
-from vopo.gates import table as gated
-from vopo.gates.annotations import match_table
 from vopo.project.analysis import design_analysis, design_holdout, differentiation_samples
 from vopo.project.batches import with_found_batches
 from vopo.project.choices import check_classifier, check_installed
@@ -18,6 +16,8 @@ from vopo.project.problems import Problems
 from vopo.project.sample_files import locate_files
 from vopo.project.sheet import Sheet, read_sheet
 from vopo.project.summary import counted, describe_design, describe_size, design_notes, spread
+from vopo.tables import table as gated
+from vopo.tables.annotations import match_table
 
 
 @dataclass(frozen=True)

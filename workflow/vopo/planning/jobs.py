@@ -5,12 +5,12 @@ from typing import Any
 
 from vopo.files import slug
 from vopo.planning.check import CheckedProject
-from vopo.planning.gates import plan_bootstrap, plan_rivals
 from vopo.planning.plan import Plan, PlannedAnalysis, in_chunks
 from vopo.planning.populations import plan_populations
 from vopo.planning.provenance import describe_run, result_versions
 from vopo.planning.report import describe_for_report
 from vopo.planning.settings import set_json, set_record
+from vopo.planning.tables import plan_bootstrap, plan_rivals
 from vopo.project.choices import is_installed
 from vopo.project.panel import state_columns, used_markers
 

@@ -13,8 +13,6 @@ import yaml
 from vopo.cells.draft import draft_panel
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.files import write_text
-from vopo.gates.annotations import match_table
-from vopo.gates.table import guess_denominator
 from vopo.planning.recipes import recipe_folder
 from vopo.project.config import from_project
 from vopo.project.folder import cell_files, match_files, name_files
@@ -27,6 +25,8 @@ from vopo.project.sample_files import file_text
 from vopo.project.sheet import Sheet, read_sheet
 from vopo.project.subjects import subject_like_columns
 from vopo.project.summary import counted
+from vopo.tables.annotations import match_table
+from vopo.tables.table import guess_denominator
 
 _FILES = ("config.yaml", "samples.tsv", "panel.tsv", "downloads.tsv")
 _COMMENTS = {

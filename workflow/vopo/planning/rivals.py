@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from vopo.evaluation.scores import estimate, estimate_difference
 from vopo.features.variables import rows_of
-from vopo.learning.scores import estimate, estimate_difference
 from vopo.planning.analysis import Analysis
 from vopo.project.design import Design
 

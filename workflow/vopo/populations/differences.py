@@ -7,10 +7,10 @@ import numpy as np
 from scipy.stats import false_discovery_control
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.evaluation.importance import group_importance
 from vopo.features.variables import Variables, values_for
-from vopo.learning.importance import group_importance
-from vopo.learning.learners import Learner
-from vopo.learning.outcomes import Outcomes, number_levels
+from vopo.learners.learners import Learner
+from vopo.outcomes.outcomes import Outcomes, number_levels
 from vopo.populations.ranks import RankTest
 from vopo.populations.records import FREQUENCY, STATE, Differences, Populations
 from vopo.populations.tables import by_evidence

@@ -10,7 +10,7 @@ from vopo.arrays import Indices, Matrix, Vector
 from vopo.features.gaps import column_medians, fill_gaps
 from vopo.features.matrices import Features
 from vopo.features.variables import rows_of
-from vopo.learning.outcomes import Outcomes, number_levels
+from vopo.outcomes.outcomes import Outcomes, number_levels
 from vopo.populations.differences import against_the_rest, direction, measures
 from vopo.populations.ranks import RankTest
 from vopo.populations.records import Differentiation, Populations

@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.stats import chi2, mannwhitneyu, norm, rankdata, wilcoxon
 
 from vopo.arrays import Indices, Matrix, Vector
-from vopo.learning.outcomes import Outcomes, number_levels
+from vopo.outcomes.outcomes import Outcomes, number_levels
 
 _TINY = 1e-9
 _HALVINGS = 22

@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
+from vopo.evaluation.scores import CHANCE
+from vopo.evaluation.summary import prediction_table
+from vopo.evaluation.validation import Validation
+from vopo.evaluation.verdict import LEVEL
 from vopo.figures.evidence import METRIC_NAMES, Summary, compared_scores, metric_of
 from vopo.files import load
-from vopo.learning.scores import CHANCE
-from vopo.learning.summary import prediction_table
-from vopo.learning.validation import Validation
-from vopo.learning.verdict import LEVEL
 from vopo.project.design import Design
 
 

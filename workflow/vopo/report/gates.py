@@ -9,9 +9,9 @@ import pandas as pd
 
 from vopo.figures.gates_performance import METHOD_NAMES
 from vopo.files import load
-from vopo.gates.study import for_design
-from vopo.gates.table import GatedTable, describe
 from vopo.project.design import Design
+from vopo.tables.study import for_design
+from vopo.tables.table import GatedTable, describe
 
 MOST_ROWS = 200
 _TEXTS = ["variable", "gate", "population", "clusters_analysis"]

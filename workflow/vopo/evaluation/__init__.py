@@ -1,0 +1,1 @@
+"""Splits, scores, the permutation test and the verdict."""

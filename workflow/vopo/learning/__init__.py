@@ -1,1 +1,0 @@
-"""Splits, classifiers, the permutation test, the verdict and the saved model."""
