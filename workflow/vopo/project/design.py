@@ -2,6 +2,13 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from vopo.outcomes.base import Outcomes
+from vopo.outcomes.classes import Classes
+from vopo.outcomes.levels import number_levels
+from vopo.outcomes.quantity import Quantity
+
 
 @dataclass(frozen=True)
 class Design:
@@ -26,8 +33,15 @@ class Design:
     """Other columns of the sheet, the batch aside, whose values each occur in one class only."""
 
     @property
+    def outcomes(self) -> Outcomes:
+        subjects = number_levels(self.subjects)
+        if self.classes:
+            return Classes(self.outcome, np.array(self.values, dtype=np.intp), subjects, self.classes)
+        return Quantity(self.outcome, np.array(self.values, dtype=np.float64), subjects)
+
+    @property
     def labels(self) -> list[str]:
-        return [self.classes[int(value)] if self.classes else f"{value:.10g}" for value in self.values]
+        return self.outcomes.labels
 
     def describe_telling_columns(self) -> str:
         return (

@@ -1,0 +1,129 @@
+"""What an analysis found: the records that the terminal, the figures and the report show, and add nothing to."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Self
+
+from vopo.outcomes.scores import Accuracy, Estimate, Metric
+from vopo.project.design import Design
+
+MethodScores = dict[str, dict[str, dict[str, float | None]]]
+"""Of the five-method comparison: by method, then estimate, then measure."""
+
+
+class Verdict(StrEnum):
+    SIGNAL = "signal"
+    CONFOUNDED = "confounded"
+    NO_EVIDENCE = "no evidence"
+
+
+@dataclass(frozen=True)
+class Census:
+    """The samples behind a score."""
+
+    samples: int
+    subjects: int
+    left_out: dict[str, int]
+    """How many more there were, by reason."""
+    classes: dict[str, int]
+    """Each class's samples, if the outcome has classes."""
+
+    @classmethod
+    def of(cls, design: Design) -> Self:
+        return cls(len(design.samples), len(set(design.subjects)), design.left_out, design.outcomes.class_sizes())
+
+    @property
+    def positive(self) -> str | None:
+        return list(self.classes)[1] if len(self.classes) == 2 else None
+
+
+@dataclass(frozen=True)
+class PermutationTest:
+    p_value: float
+    smallest_p_value: float
+    """The least that the design allows."""
+    observed: float
+    """The quick score of the true outcomes."""
+    permuted: list[float]
+    """The quick score of each permutation that counted."""
+
+
+@dataclass(frozen=True)
+class Significance:
+    test: PermutationTest
+    """The one that decides: within batches, if there are any."""
+    ignoring_batches: PermutationTest | None = None
+    batch: str = ""
+
+
+@dataclass(frozen=True)
+class Gain:
+    """What the cells add to the covariates."""
+
+    together: Estimate
+    difference: Estimate
+    is_shown: bool
+
+
+@dataclass(frozen=True)
+class HoldoutSummary:
+    census: Census
+    """Of the holdout samples that have an outcome."""
+    score: Estimate | None
+    """None unless they have more than one outcome."""
+    accuracy: Accuracy | None
+    outside_cohort: int
+    """How many holdout samples are unlike the training cohort."""
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    outcome: str
+    census: Census
+    metric: Metric
+    score: Estimate
+    accuracy: Accuracy | None
+    splits: int
+    significance: Significance | None
+    """None, like `verdict`, where the test was skipped."""
+    verdict: Verdict | None
+    sentence: str
+    cautions: list[str]
+    """What a reader must hear in the same breath as the verdict, a sentence or two each."""
+    null_models: dict[str, Estimate] = field(default_factory=dict)
+    """The score without the cells, from each of `batch`, `covariates` and `cell_count` that there is."""
+    gain: Gain | None = None
+    holdout: HoldoutSummary | None = None
+    methods: MethodScores | None = None
+    notes: list[str] = field(default_factory=list)
+    """What was asked for and not done."""
+
+    @property
+    def p_value(self) -> float | None:
+        return self.significance.test.p_value if self.significance else None
+
+
+@dataclass(frozen=True)
+class OverviewRow:
+    """An analysis among the project's others. The fields are the columns of overview.tsv."""
+
+    analysis: str
+    metric: str
+    score: float
+    low: float
+    high: float
+    p_value: float | None
+    adjusted_p_value: float | None
+    verdict: Verdict | None
+    samples: int
+    subjects: int
+    sentence: str
+    holdout: str
+    cautions: list[str]
+    """The summary's, and the one that comes of asking several questions."""
+
+
+@dataclass(frozen=True)
+class Overview:
+    analyses: list[OverviewRow]

@@ -1,0 +1,142 @@
+"""All that splitting, learning, scoring, permuting and reporting need to know of an outcome."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.outcomes.levels import group_positions, number_levels
+from vopo.outcomes.predictions import Predictions
+from vopo.outcomes.scores import CROSS_VALIDATION_VARIANCE, Accuracy, Estimate, Metric
+
+SUBJECTS_PER_QUANTILE = 4
+
+TableColumns = dict[str, Vector]
+"""Columns of a table by heading, with a row per sample."""
+
+
+@dataclass(frozen=True)
+class Shortage:
+    """Why there are too few subjects to split in halves."""
+
+    reason: str
+    rows: Indices
+    """The samples to look at, if some stand out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes(ABC):
+    """Some samples' outcomes. Only a subclass knows what a row of `values` means: all else moves whole rows."""
+
+    name: str
+    """The sheet's column."""
+    values: NDArray[Any]
+    """A row per sample, which is one number or several."""
+    subjects: Indices
+    """Each sample's subject, counted from 0."""
+
+    metric: ClassVar[Metric]
+
+    # What every type of outcome defines.
+
+    @property
+    @abstractmethod
+    def labels(self) -> list[str]:
+        """Each sample's outcome as text."""
+
+    @abstractmethod
+    def targets(self) -> Matrix:
+        """Samples x outputs: what a learner is fitted to. It is asked of the training samples alone."""
+
+    @abstractmethod
+    def score(self, predicted: Matrix) -> float:
+        """The metric, for samples x outputs."""
+
+    @abstractmethod
+    def interval(self, score: float, inflation: float) -> tuple[float, float]:
+        """The 95% interval of a score, counting subjects and not samples, with its variance times `inflation`."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """A line that shows the user how the column was understood."""
+
+    @abstractmethod
+    def shortage(self) -> Shortage | None:
+        """None if there are enough subjects to cross-validate."""
+
+    # What suits an outcome that is predicted as one number, and is replaced for others.
+
+    def strata(self) -> Indices:
+        """Each subject's stratum, which every split divides evenly: here, the quantile of its mean target."""
+        means = np.bincount(self.subjects, self.targets()[:, 0]) / np.bincount(self.subjects)
+        ranks = means.argsort(kind="stable").argsort()
+        last = max(len(means) // SUBJECTS_PER_QUANTILE - 1, 0)
+        return np.minimum(ranks // SUBJECTS_PER_QUANTILE, last)
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether there are just two classes, which could swap names and leave the score as it is."""
+        return False
+
+    def class_sizes(self) -> dict[str, int]:
+        """How many samples each class has, in the classes' order."""
+        return {}
+
+    def accuracy(self, predictions: Predictions) -> Accuracy | None:
+        """Of the calls, if predictions lead to any."""
+        return None
+
+    def validation_columns(self, predictions: Predictions) -> TableColumns:
+        """What predictions.tsv says of these samples."""
+        return middle_of_splits("prediction", predictions.values[..., 0])
+
+    def prediction_columns(self, predictions: Predictions) -> TableColumns:
+        """What a table says of new samples, whose outcomes play no part."""
+        return {"prediction": predictions.pooled()[:, 0]}
+
+    def explain_prediction(self) -> str:
+        """A sentence on what `prediction_columns` mean, if their headings leave it open."""
+        return ""
+
+    # What is the same for all.
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and all(
+            np.array_equal(getattr(self, field.name), getattr(other, field.name)) for field in fields(self)
+        )
+
+    def take(self, rows: Indices | Mask) -> Self:
+        """These samples alone, with their subjects counted from 0 again."""
+        return replace(self, values=self.values[rows], subjects=number_levels(self.subjects[rows].tolist()))
+
+    def permuted(self, donors: Indices) -> Self:
+        """Each sample keeps its subject, and gets its donor's outcome."""
+        return replace(self, values=self.values[donors])
+
+    def levels(self) -> Indices:
+        """A number per sample, which is the same for the same outcome."""
+        return np.unique(self.values, axis=0, return_inverse=True)[1].ravel()
+
+    def can_be_scored(self) -> bool:
+        return bool((self.values != self.values[:1]).any())
+
+    def samples_by_subject(self) -> list[Indices]:
+        return group_positions(self.subjects)
+
+    def estimate(self, predicted: Matrix, *, inflation: float = CROSS_VALIDATION_VARIANCE) -> Estimate:
+        """The score with its interval. A model that is fixed, and not cross-validated, has an `inflation` of 1."""
+        score = self.score(predicted)
+        low, high = self.interval(score, inflation)
+        return Estimate(score, min(low, score), max(high, score))
+
+
+def middle_of_splits(heading: str, predicted: Matrix) -> TableColumns:
+    """From splits x samples: each sample's median, and the range that holds the middle 90% of its splits."""
+    low, high = np.nanquantile(predicted, [0.05, 0.95], axis=0)
+    return {heading: np.nanmedian(predicted, axis=0), "low": low, "high": high}

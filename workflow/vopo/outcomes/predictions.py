@@ -1,0 +1,33 @@
+"""What one or many fitted models say of some samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from vopo.arrays import Mask, Matrix
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """A fit is one split of a cross-validation, or the saved model. An output is a column of `Outcomes.targets`."""
+
+    values: Matrix
+    """Fits x samples x outputs, with NaN where the sample trained that fit."""
+    priors: Matrix
+    """Fits x outputs: the mean target of the fit's training samples, such as each class's share of them."""
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """The fits of all parts, in turn."""
+        return cls(np.concatenate([part.values for part in parts]), np.concatenate([part.priors for part in parts]))
+
+    @property
+    def training(self) -> Mask:
+        """Fits x samples."""
+        return np.isnan(self.values[..., 0])
+
+    def pooled(self) -> Matrix:
+        """Samples x outputs: the median over the fits that tested each sample."""
+        return np.nanmedian(self.values, axis=0)
