@@ -1,6 +1,11 @@
-"""The decorator for Numba kernels, with a cache that any number of jobs on unlike processors can share."""
+"""Decorators for Numba kernels, with a cache that any number of jobs on unlike processors can share.
 
+All that vopo uses of Numba's internals is in this file, and tests/test_compiled.py guards it.
+"""
+
+import inspect
 import pickle
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
@@ -8,11 +13,14 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba import extending
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from vopo.files import atomically
+
+intrinsic: Any = extending.intrinsic  # its own type counts the first parameter, which callers leave out
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -20,10 +28,17 @@ def kernel(function: Callable[..., Any]) -> Any:
 
     Numba caches in the first that it can write of NUMBA_CACHE_DIR, the install and the user's cache folder.
     """
-    dispatcher: Any = numba.njit(function, error_model="numpy")
-    with suppress(RuntimeError):  # it can write none of them, so each process compiles
+    dispatcher: Any = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True)
+    with suppress(RuntimeError, OSError):  # it can write none of them, so each process compiles
         dispatcher._cache = _SharedCache(function)
     return dispatcher
+
+
+def subroutine(function: Callable[..., Any]) -> Any:
+    """A part of a kernel, which can neither make nor return an array. It compiles and runs faster than a kernel."""
+    return extending.register_jitable(error_model="numpy", no_cfunc_wrapper=True, forceinline=True, _nrt=False)(
+        function
+    )
 
 
 class _SharedCache(FunctionCache):
@@ -32,6 +47,11 @@ class _SharedCache(FunctionCache):
     Numba numbers them in an index that it updates without a lock, and before the entry is written. A job can then be
     handed the code of another processor, signature or version of the source.
     """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._kernel_name = f"{function.__module__}.{function.__name__}"
+        self._sources = [sha256(Path(path).read_bytes()).digest() for path in (inspect.getfile(function), __file__)]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Only the runtime: Numba would load its whole compiler and SciPy, which takes longer than clustering a sample.
@@ -47,5 +67,6 @@ class _SharedCache(FunctionCache):
             partial.write_bytes(dumps(self._impl.reduce(compiled)))
 
     def _entry(self, signature: Any, codegen: Any) -> Path:
-        key = (self._index_key(signature, codegen), self._impl.locator.get_source_stamp(), numba.__version__)
-        return Path(self.cache_path, f"{self._impl.filename_base}.{sha256(repr(key).encode()).hexdigest()[:16]}.nbc")
+        processor = codegen.magic_tuple()
+        key = repr((signature, processor, self._sources, numba.__version__, sys.implementation.cache_tag))
+        return Path(self.cache_path, f"{self._kernel_name}.{sha256(key.encode()).hexdigest()[:16]}.nbc")
