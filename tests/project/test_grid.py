@@ -79,12 +79,51 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         read_grid(tmp_path / "t.csv")
 
 
-def test_a_workbook_with_a_far_stray_cell_is_refused(tmp_path):
+@pytest.mark.parametrize(("cell", "column"), [("Z1048576", 26), ("XFD1048576", 16384)])
+def test_a_workbook_with_a_far_stray_cell_is_refused_before_it_is_loaded(tmp_path, cell, column):
     book = openpyxl.Workbook()
-    book.active["Z1048576"] = "x"
+    book.active["A1"] = "sample"
+    book.active[cell] = "x"
     book.save(tmp_path / "t.xlsx")
-    with pytest.raises(InputError, match="row 1048576 and column 26"):
+    with pytest.raises(InputError, match=f"row 1048576 and column {column}"):
         read_grid(tmp_path / "t.xlsx")
+
+
+def test_a_far_cell_that_is_only_formatted_or_is_on_a_hidden_sheet_does_no_harm(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = "sample"
+    book.active["XFD1048576"].number_format = "0.00"
+    hidden = book.create_sheet("old")
+    hidden.sheet_state = "hidden"
+    hidden["A1"] = hidden["XFD1048576"] = "x"
+    book.save(tmp_path / "t.xlsx")
+    assert read_records(tmp_path / "t.xlsx", ["sample"]).columns == ["sample"]
+
+
+def test_a_header_of_thousands_of_flowjo_gates_is_read(tmp_path):
+    header = [f"Lymphocytes/Single Cells/Live/CD45+/T cells/Q{gate} | Freq. of Parent (%)" for gate in range(3000)]
+    table = read_grid(write(tmp_path / "t.csv", "," + ",".join(header) + "\na.fcs" + ",1.5" * 3000))
+    assert table.rows[0][1:] == header
+
+
+@pytest.mark.parametrize(
+    ("encoding", "column", "labels"),
+    [
+        ("cp1252", "réponse", ["répondeur", "contrôle"]),
+        ("cp1252", "T cells/µL", ["niño", "São Paulo"]),
+        ("cp932", "診断", ["再発あり", "再発なし"]),
+        ("gbk", "分组", ["患者", "健康对照"]),
+        ("big5", "組別", ["病人", "健康對照"]),
+        ("cp949", "그룹", ["환자", "대조군"]),
+        ("cp1251", "группа", ["больной", "здоровый"]),
+        ("utf-16", "群", ["é", "ж"]),
+        ("utf-16-le", "group", ["é", "b"]),
+    ],
+)
+def test_a_sheet_is_read_in_the_encoding_of_its_country(tmp_path, encoding, column, labels):
+    rows = [["sample", "file", column], *([f"P{n}", f"P{n}_day1.fcs", labels[n % 2]] for n in range(30))]
+    (tmp_path / "t.csv").write_bytes("\r\n".join(map(",".join, rows)).encode(encoding))
+    assert read_grid(tmp_path / "t.csv").rows == rows
 
 
 def test_written_text_is_no_formula_and_reads_back(tmp_path):

@@ -16,6 +16,8 @@ def _number_pattern(mark: str, thousands: str) -> re.Pattern[str]:
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 
+_DECORATION = {mark: re.compile(rf"[^\deE+{mark}-]") for mark in _NUMBER}
+
 
 def is_missing(text: str) -> bool:
     """Whether this stands for no value, in a column of numbers. In a column of labels, `NA` is a label."""
@@ -24,16 +26,22 @@ def is_missing(text: str) -> bool:
 
 def is_number(text: str) -> bool:
     """Whether this is a number with either decimal mark."""
-    return any(pattern.fullmatch(text) for pattern in _NUMBER.values())
+    return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
 
 
 def decimal_mark(texts: Iterable[str], where: str, separator: str = "") -> str:
     """The decimal mark that fits all these texts. `separator` is the file's, and `where` names it in an error."""
-    example: dict[tuple[bool, bool], str] = {}
+    point = comma = either = ""  # the first text that only a point fits, that only a comma fits, and that both do
     for text in texts:
         if "," in text or "." in text:
-            example.setdefault((bool(_NUMBER["."].fullmatch(text)), bool(_NUMBER[","].fullmatch(text))), text)
-    point, comma, either = example.get((True, False)), example.get((False, True)), example.get((True, True))
+            fits_point = _NUMBER["."].fullmatch(text)
+            fits_comma = _NUMBER[","].fullmatch(text)
+            if fits_point and fits_comma:
+                either = either or text
+            elif fits_point:
+                point = point or text
+            elif fits_comma:
+                comma = comma or text
     if point and comma:
         raise InputError(f'{where} has both decimal points ("{point}") and decimal commas ("{comma}"). Use one kind.')
     if comma or point or not either:
@@ -54,7 +62,8 @@ def parse_number(text: str, mark: str = ".") -> float | None:
         return math.nan
     if not _NUMBER[mark].fullmatch(text):
         return None
-    number = float(re.sub(rf"[^\deE+{mark}-]", "", text.replace("−", "-")).replace(",", "."))
+    digits = _DECORATION[mark].sub("", text.replace("−", "-"))
+    number = float(digits.replace(",", "."))
     return number if math.isfinite(number) else None
 
 
