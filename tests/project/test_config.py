@@ -80,7 +80,8 @@ def test_analyses_can_share_settings_through_an_anchor(load):
         ("analyses:\n  a:\n    outcome:group", "line 2: .*a space after each colon"),
         ("analyses:\n  a:\n    keep: 3", "line 2: analyses.a needs the key outcome"),
         ("", "needs the key analyses"),
-        ("analyses: &loop {a: *loop}", "not a known key"),
+        ("analyses: &loop {a: *loop}", "inside its own anchor"),
+        ("? [a, b]\n: 1", "line 1: a key is a list"),
         ("analyses: &loop {<<: *loop}", "cannot be read as YAML"),
     ],
 )
@@ -105,3 +106,15 @@ def test_the_config_page_is_what_the_schema_gives(tmp_path):
     assert (tmp_path / "config.md").read_text() == (APP / "docs/config.md").read_text(), (
         "run: python docs/write_config_page.py"
     )
+
+
+def test_of_several_merged_anchors_the_first_wins(load):
+    config = load("analyses:\n  a: &a {outcome: x}\n  b: &b {outcome: y, trees: 7}\n  c: {<<: [*a, *b]}")
+    assert (config["analyses"]["c"]["outcome"], config["analyses"]["c"]["trees"]) == ("x", 7)
+
+
+@pytest.mark.parametrize("doubling", ["{{<<: [*a{0}, *a{0}]}}", "{{<<: *a{0}, <<: *a{0}}}", "[*a{0}, *a{0}]"])
+def test_aliases_that_double_with_each_line_are_refused(load, doubling):
+    lines = [f"  a{level + 1}: &a{level + 1} {doubling.format(level)}" for level in range(60)]
+    with pytest.raises(InputError, match="limit of 100,000 values"):
+        load("analyses:\n  a0: &a0 {outcome: x}\n" + "\n".join(lines))

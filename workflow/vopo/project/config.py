@@ -16,6 +16,9 @@ from vopo.project.grid import read_text
 from vopo.project.problems import Problems
 
 CONFIG = Path("config/config.yaml")
+MOST_MEGABYTES = 1
+MOST_VALUES = 100_000
+_MOST_PROBLEMS = 50
 
 Settings = dict[str, Any]
 Keys = tuple[str, ...]
@@ -34,16 +37,18 @@ _EXPECTED = {
 
 @cache
 def config_schema() -> Schema:
-    return yaml.safe_load((APP / "workflow/schemas/config.schema.yaml").read_text(encoding="utf-8"))
+    text = (APP / "workflow/schemas/config.schema.yaml").read_text(encoding="utf-8")
+    return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
 def load_config(directory: Path, overrides: dict[str, Any] | None = None) -> dict[str, Any]:
     """DIR/config/config.yaml with `overrides` on top, and then the preset and the defaults beneath."""
-    path, schema = directory / CONFIG, config_schema()
+    path = directory / CONFIG
+    schema = config_schema()
     if not path.is_file():
         raise InputError(f"There is no {path}. Name a project's folder, or start one with `vopo init`.")
     reader = _Reader(path)
-    config = reader.read(read_text(path))
+    config = reader.read(read_text(path, MOST_MEGABYTES))
     if overrides:
         overriding = _Reader("--config")
         config = _merged(config, overriding.read(yaml.safe_dump(overrides)))
@@ -66,7 +71,8 @@ def typed_path(base: Path, text: str) -> Path:
 
 def from_project(path: Path, directory: Path) -> Path:
     """Relative to the project for a file inside it, so that the project can be moved; otherwise absolute."""
-    path, directory = path.parent.resolve() / path.name, directory.resolve()
+    path = path.parent.resolve() / path.name
+    directory = directory.resolve()
     return path.relative_to(directory) if path.is_relative_to(directory) else path
 
 
@@ -81,16 +87,30 @@ class _Reader:
     def read(self, text: str) -> Any:
         try:
             root = yaml.compose(text.replace("\xa0", " "), yaml.SafeLoader)
-            return self._typed(root, config_schema(), ()) if root else {}
+            if root is None:
+                return {}
+            if _expanded_size(root, {}) > MOST_VALUES:
+                raise InputError(
+                    f"{self.source} holds more than the limit of {MOST_VALUES:,} values, counting each use of an "
+                    "alias (*name) in full.\nWrite the settings out, or nest fewer aliases and merge keys (<<)."
+                )
+            return self._typed(root, config_schema(), ())
         except yaml.MarkedYAMLError as error:
             raise InputError(_syntax_problem(self.source, error)) from None
-        except (yaml.YAMLError, RecursionError):
+        except RecursionError:
+            raise InputError(
+                f"{self.source} cannot be read as YAML: it is nested too deeply, or an alias (*name) is inside its "
+                "own anchor. Write the settings out."
+            ) from None
+        except yaml.YAMLError:
             raise InputError(f"{self.source} cannot be read as YAML. Save it as plain text.") from None
 
     def complain(self, keys: Keys, problem: str) -> None:
         place = self.places.get(keys) or self.places.get(keys[:-1]) or self.source
         name = ".".join(keys if keys in self.places else keys[:-1]) or "the config"
         self.problems.append(f"{place}: {name} {problem}")
+        if len(self.problems) >= _MOST_PROBLEMS:
+            self.problems.raise_any()
 
     def _place(self, node: yaml.Node) -> str:
         return f"{self.source}, line {node.start_mark.line + 1}" if isinstance(self.source, Path) else self.source
@@ -110,11 +130,15 @@ class _Reader:
     def _mapping(self, node: yaml.MappingNode, schema: Schema, keys: Keys) -> dict[str, Any]:
         inherited: dict[str, Any] = {}
         own: dict[str, Any] = {}
-        seen, properties = set(), schema.get("properties", {})
+        seen = set()
+        properties = schema.get("properties", {})
         for key_node, value in node.value:
-            key = str(key_node.value).strip()
-            if key == "<<" and isinstance(value, yaml.MappingNode):
-                inherited |= self._mapping(value, schema, keys)
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise InputError(f"{self._place(key_node)}: a key is a list or a mapping. Put quotes around it.")
+            key = key_node.value.strip()
+            if key == "<<" and (sources := _merge_sources(value)):
+                for source in reversed(sources):  # YAML lets the first of a list win
+                    inherited |= self._mapping(source, schema, keys)
                 continue
             self.places[*keys, key] = self._place(key_node)
             inner = properties.get(key, schema["additionalProperties"])
@@ -128,6 +152,22 @@ class _Reader:
         return inherited | own
 
 
+def _expanded_size(node: yaml.Node, sizes: dict[yaml.Node, int]) -> int:
+    """How many values there would be with every alias written out, which can double with each line."""
+    if isinstance(node, yaml.ScalarNode):
+        return 1
+    if node not in sizes:
+        children = [value for _, value in node.value] if isinstance(node, yaml.MappingNode) else node.value
+        sizes[node] = 1 + sum(_expanded_size(child, sizes) for child in children)
+    return sizes[node]
+
+
+def _merge_sources(node: yaml.Node) -> list[yaml.MappingNode]:
+    """The mappings after a merge key; none if anything else is there."""
+    sources = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    return sources if all(isinstance(source, yaml.MappingNode) for source in sources) else []
+
+
 def _key_hint(key: str, known: Schema) -> str:
     """A known key in the wrong place is usually wrongly indented."""
     top = config_schema()["properties"]
@@ -137,7 +177,9 @@ def _key_hint(key: str, known: Schema) -> str:
     }
     homes |= {f"under {name}": inner.get("properties", {}) for name, inner in top.items()}
     places = " or ".join(place for place, keys in homes.items() if key in keys)
-    hints = nearest_hint(key, known) + f" It belongs {places}." * bool(places)
+    hints = nearest_hint(key, known)
+    if places:
+        hints += f" It belongs {places}."
     return hints or f" Those known here are {', '.join(known)}."
 
 
@@ -155,7 +197,9 @@ def _scalar(text: str, schema: Schema) -> Any:
             number = float(text)
         except ValueError:
             return text
-        return int(number) if number.is_integer() else number if math.isfinite(number) else text
+        if not math.isfinite(number):
+            return text
+        return int(number) if number.is_integer() else number
     words = {word.replace("_", ""): word for word in schema.get("enum") or schema.get("examples", [])}
     return words.get(re.sub(r"[\s_-]", "", text).casefold(), text)
 
