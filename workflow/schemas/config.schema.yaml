@@ -10,7 +10,7 @@ presets:
   paper:
     clustering: {standardise: true}
     metaclustering: {views: [relative]}
-    analysis: {stratify: false}
+    analysis: {stratify: false, selection: largest}
 
 $defs:
   filter:
@@ -44,7 +44,7 @@ properties:
     maximum: 4294967295
     default: 1
   preset:
-    description: "`paper` follows the authors' R code: samples standardised before k-means, the relative view alone, unstratified splits."
+    description: "`paper` follows the authors' R code: samples standardised before k-means, the relative view alone, unstratified splits, the largest Laplacian scores."
     enum: [default, paper]
     default: default
   cells:
@@ -54,9 +54,9 @@ properties:
     default: {}
     properties:
       compensate:
-        description: "`auto` applies each file's spillover matrix unless the file is already compensated; `none` applies nothing; anything else is the path of your own matrix."
+        description: "`auto` applies each file's spillover matrix unless the file is already compensated; `own` applies it whatever the values look like; `none` applies nothing; anything else is the path of your own matrix."
         type: string
-        examples: [auto, none]
+        examples: [auto, own, none]
         default: auto
       transform:
         description: "`none` is for data that is already transformed, and turns compensation off."
@@ -202,6 +202,10 @@ properties:
           type: integer
           minimum: 1
           default: 40
+        selection:
+          description: Which Laplacian scores are kept. With `both_ends`, solutions take turns at the largest and the smallest; `largest` is the R code's choice.
+          enum: [both_ends, largest]
+          default: both_ends
         classifier:
           description: "`forest`, `elastic_net`, or a scikit-learn estimator's import path such as `sklearn.svm.SVC`."
           type: string
@@ -258,6 +262,14 @@ properties:
           description: What the table's values are, where neither their headers nor the table as a whole say.
           enum: [auto, count, fraction, percent, concentration, value]
           default: auto
+        exclude:
+          description: Columns of the table that are no variables, such as a clinical score.
+          type: array
+          items: {type: string}
+        include:
+          description: Columns of the table that were measured in the cells, though vopo doubts it.
+          type: array
+          items: {type: string}
         bootstraps:
           description: Resamples for the five-method comparison of a table. 0 skips it.
           type: integer
