@@ -91,3 +91,16 @@ def test_a_name_that_fits_two_files_is_not_guessed(tmp_path):
 def test_a_column_that_may_fit_the_files_by_chance_is_not_taken_for_them(tmp_path, text):
     with pytest.raises(InputError, match="no column named sample or file"):
         read_sheet(write(tmp_path / "s.csv", text), ["1.fcs", "2.fcs", "3.fcs"])
+
+
+@pytest.mark.parametrize(
+    ("files", "samples"),
+    [
+        (["/home/me/day1/P1.fcs", "/home/me/day2/P1.fcs", "/home/me/day2/P2.fcs"], ["day1/P1", "day2/P1", "P2"]),
+        ([r"C:\Users\me\day1\fcs\P1.fcs", r"C:\Users\me\day2\fcs\P1.fcs"], ["day1/P1", "day2/P1"]),
+        (["/x/a/pre/P1.fcs", "/x/a/post/P1.fcs", "/x/b/pre/P1.fcs"], ["a/pre/P1", "a/post/P1", "b/pre/P1"]),
+        (["../P1.fcs", "../again/P1.fcs"], ["P1", "again/P1"]),
+    ],
+)
+def test_files_that_share_a_name_get_only_the_folders_that_tell_them_apart(tmp_path, files, samples):
+    assert list(read_sheet(write(tmp_path / "s.csv", "\n".join(["file", *files]))).lines) == samples

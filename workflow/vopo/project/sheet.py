@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import zip_longest
 from pathlib import Path
 
 from vopo.errors import InputError, listed, nearest_hint
@@ -59,13 +60,16 @@ class Sheet:
 
     def matching(self, conditions: Filter, setting: str) -> list[str]:
         """The samples with one of the listed values in every column. `setting` is the config's key, for errors."""
-        samples, problems = self.samples, Problems()
+        samples = self.samples
+        problems = Problems()
         for name, values in conditions.items():
             with problems.caught(f"{setting}: "):
-                labels, wanted = self.labels(name), set(map(label_key, values))
+                labels = self.labels(name)
+                wanted = set(map(label_key, values))
                 samples = [sample for sample in samples if label_key(labels[sample]) in wanted]
                 present = sorted(set(labels.values()))
-                if absent := [value for value in values if label_key(value) not in map(label_key, present)]:
+                present_keys = set(map(label_key, present))
+                if absent := [value for value in values if label_key(value) not in present_keys]:
                     raise InputError(
                         f'no row of {self.path} has "{listed(absent)}" as its {name}. '
                         f"The values there are {listed(filter(None, present), 12)}.{nearest_hint(absent[0], present)}"
@@ -78,7 +82,8 @@ class Sheet:
     def place(self, samples: Iterable[str]) -> str:
         """The file and rows, to begin a message with."""
         lines = sorted(self.lines[sample] for sample in samples)
-        return f"{self.path}, row{'s' * (len(lines) > 1)} {listed(lines)}"
+        noun = "rows" if len(lines) > 1 else "row"
+        return f"{self.path}, {noun} {listed(lines)}"
 
 
 @lru_cache(MOST_SAMPLES)
@@ -95,6 +100,27 @@ def without_suffix(file: str) -> str:
 
 def file_stem(file: str) -> str:
     return without_suffix(re.split(r"[/\\]", file)[-1])
+
+
+def file_folders(file: str) -> list[str]:
+    """The folders in a path as it was typed, the nearest first."""
+    return [part.rstrip(":") for part in reversed(re.split(r"[/\\]", file)[:-1]) if part.strip(".")]
+
+
+def names_of_files(files: list[str]) -> list[str]:
+    """A sample name for each file: its stem, after just those folders that tell it from its namesakes."""
+    names = [file_stem(file) for file in files]
+    namesakes = defaultdict(list)
+    for row, name in enumerate(names):
+        namesakes[label_key(name)].append(row)
+    for rows in namesakes.values():
+        for folders in zip_longest(*(file_folders(files[row]) for row in rows), fillvalue=""):
+            shorter = [names[row] for row in rows]
+            longer = [f"{folder}/{name}" if folder else name for folder, name in zip(folders, shorter, strict=True)]
+            if len(set(map(str.casefold, longer))) > len(set(map(str.casefold, shorter))):
+                for row, name in zip(rows, longer, strict=True):
+                    names[row] = name
+    return names
 
 
 def read_sheet(path: Path, names: Iterable[str] = ()) -> Sheet:
@@ -136,13 +162,11 @@ def _column_of_files(columns: dict[str, list[str]], names: Iterable[str]) -> lis
 
 
 def _sample_names(columns: dict[str, list[str]], count: int) -> list[str]:
-    """A sample with no name takes its file's, with the folders where the name alone is not distinct."""
-    samples, files = (columns.get(name, [""] * count) for name in ("sample", "file"))
-    stems = Counter(label_key(file_stem(file)) for file in files)
-    return [
-        " ".join(sample.split()) or (file_stem if stems[label_key(file_stem(file))] == 1 else without_suffix)(file)
-        for sample, file in zip(samples, files, strict=True)
-    ]
+    """A sample with no name takes its file's."""
+    blanks = [""] * count
+    typed = columns.get("sample", blanks)
+    by_file = names_of_files(columns.get("file", blanks))
+    return [" ".join(name.split()) or fallback for name, fallback in zip(typed, by_file, strict=True)]
 
 
 def _check_names(path: Path, samples: list[str], lines: list[int]) -> None:

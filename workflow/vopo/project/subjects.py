@@ -35,7 +35,8 @@ def read_subjects(sheet: Sheet, named: str | None) -> dict[str, str]:
 
 def repeats(sheet: Sheet, column: str, samples: list[str]) -> list[list[str]]:
     """The groups of samples that share a value. One value throughout, as under `Study ID`, tells nobody apart."""
-    labels, members = sheet.labels(column), defaultdict(list)
+    labels = sheet.labels(column)
+    members = defaultdict(list)
     for sample in samples:
         members[labels[sample]].append(sample)
     return [group for label, group in members.items() if label and 1 < len(group) < len(samples)]
