@@ -43,6 +43,19 @@ def test_a_csv_gives_the_cells_of_the_fcs_file_however_it_was_saved(tmp_path, ho
     assert_array_equal(cells_of(tmp_path / "a.csv").values, expected.values)
 
 
+@pytest.mark.parametrize("events", [300, 20_001])
+@pytest.mark.parametrize("encoding", ["utf-8", "windows-1252", "utf-16-le", "utf-16-be"])
+def test_a_csv_may_be_in_another_encoding(tmp_path, encoding, events):
+    values = stained(events=events)
+    table = pd.DataFrame(values, columns=["Igµ", "CD4", "CD8"]).assign(donor="Müller " + "ü" * 20)
+    mark = "\ufeff" if "16" in encoding else ""
+    (tmp_path / "a.txt").write_bytes((mark + table.to_csv(index=False, sep="\t")).encode(encoding))
+    header = read_header(tmp_path / "a.txt")
+    assert header.channels[0].name == "Igµ"
+    assert header.store.capacity() >= events
+    assert_array_equal(np.concatenate(list(header.store.blocks())), values)
+
+
 def test_missing_values_are_dropped_and_counted(tmp_path):
     (tmp_path / "a.csv").write_text(CLEAN + "1,NA,3\n1,,3\n1,Inf,3\n4,5,6\n")
     cells = cells_of(tmp_path / "a.csv")
