@@ -1,7 +1,7 @@
 import flowio
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 from cells.made_files import DYES, stained, write_fcs
 from vopo import InputError, read_fcs
@@ -29,6 +29,20 @@ def test_log_amplified_integers_read_back_the_same(tmp_path):
     copy_with_channels(source, tmp_path / "b.fcs", EXTRA)
     assert read_fcs(tmp_path / "b.fcs")[list(DYES)].equals(read_fcs(source))
     assert read_header(tmp_path / "b.fcs").keywords["p1r"] == "1000"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_file_that_bends_the_standard_gives_a_copy_that_keeps_it(tmp_path):
+    keywords = {"$P1E": "4,1", "$P1R": "NA", "$P2G": "2,5", "$P3G": "NA", "$TIMESTEP": "0,01"}
+    keywords |= {"$SPILLOVER": "2,FITC-A,PE-A,1,0,25,0,1", "$BEGINDATETIME": "2024-07-03T10:00:00Z"}
+    values = abs(VALUES).round()
+    source = write_fcs(tmp_path / "a.001", values, DYES, keywords, kind="FIF", version="3.2")
+    copy_with_channels(source, tmp_path / "b.fcs", EXTRA)
+    assert read_fcs(tmp_path / "b.fcs")[list(DYES)].equals(read_fcs(source))
+    copy = flowio.FlowData(tmp_path / "b.fcs")
+    assert_allclose(copy.as_array()[:, :3], values / [1, 2.5, 1])
+    assert [copy.text[key] for key in ("spillover", "timestep")] == ["2,FITC-A,PE-A,1,0.25,0,1", "0.01"]
+    assert copy.text["date"] == "03-JUL-2024"
 
 
 def test_every_vendors_file_reads_back_the_same(shared_data, tmp_path):

@@ -48,6 +48,12 @@ QUIRKS = {
     "no $BEGINDATA": {"keywords": {"$BEGINDATA": None, "$ENDDATA": None}},
     "FCS 2.0 without $TOT": {"version": "2.0", "keywords": {"$TOT": None}},
     "FCS 3.2 without $MODE": {"version": "3.2", "keywords": {"$MODE": None, "$P1DATATYPE": "F"}},
+    "floats under a leftover $PnE": {"keywords": {"$P1E": "4.07918,1", "$P2E": "400,100", "$P3E": "NA"}},
+    "doubles under a leftover $PnE": {"kind": "D", "keywords": {"$P1E": "4,0"}},
+    "ranges that are no numbers": {"keywords": {"$P1R": "NA", "$P2R": None, "$P3R": "-Inf"}},
+    "gains that are no numbers": {"keywords": {"$P1G": "NA", "$P2G": "NaN", "$P3G": "1,000"}},
+    "counts as R writes them": {"keywords": {"$TOT": "1e+01", "$PAR": "3.0", "$NEXTDATA": "NA"}},
+    "offsets as R writes them": {"header": (0, 0), "text": ("4.096e+03", END)},
     "no closing delimiter": {"closing": ""},
     "padding after TEXT": {"closing": "/  \0\0"},
     "padded keyword": {"keywords": {"$DATATYPE": None, "   $datatype ": " F "}},
@@ -89,6 +95,64 @@ def test_amplification_and_gain_are_undone(path):
     assert_allclose(events, [[100, 1, 64, 512]], rtol=1e-6)
 
 
+@pytest.mark.parametrize("order", ["little", "big"])
+@pytest.mark.parametrize(
+    ("kind", "bits"), [("FIF", None), ("IFI", None), ("FID", [32, 16, 64]), ("IFI", [24, 32, 8]), ("DID", [64] * 3)]
+)
+def test_each_channel_may_have_its_own_data_type(path, kind, bits, order):
+    is_integer = [each == "I" for each in kind]
+    values = np.where(is_integer, np.arange(30).reshape(10, 3), VALUES)
+    write_fcs(path, values, kind=kind, bits=bits, order=order, version="3.2")
+    assert_array_equal(read_fcs(path), values)
+    assert list(map(read_header(path).is_integer, range(3))) == is_integer
+
+
+def test_only_the_integers_among_floats_are_logarithmic(path):
+    write_fcs(path, [[512, 512]], None, {"$P1E": "4,1", "$P2E": "4,1", "$P2R": 1024}, kind="FI", version="3.2")
+    assert_allclose(read_fcs(path), [[512, 100]])
+
+
+@pytest.mark.parametrize("top", ["NA", "Inf", None, "262,144", "262144,00", "2.62144e+05"])
+def test_an_integer_keeps_its_bits_however_its_range_is_written(path, top):
+    assert read_fcs(write_fcs(path, [[200_000]], None, {"$P1R": top}, kind="I")).iloc[0, 0] == 200_000
+
+
+@pytest.mark.parametrize(
+    ("keywords", "value"),
+    [
+        ({"$P1E": "4,0,0,1"}, 10),
+        ({"$P1E": "4,0,1"}, 10),
+        ({"$P1E": "4,5,1"}, 10**2.25),
+        ({"$P1E": "0,000000,0,000000", "$P1G": "2,5"}, 204.8),
+        ({"$P1E": "4,1", "$P1R": "1024,0"}, 100),
+    ],
+)
+def test_scales_may_have_decimal_commas(path, keywords, value):
+    assert_allclose(read_fcs(write_fcs(path, [[512]], None, keywords, kind="I", bits=[10])), [[value]], rtol=1e-6)
+
+
+def test_time_has_no_gain(path):
+    keywords = {"$P1G": 0.01, "$P2G": 0.01, "$P2TYPE": "Time"}
+    assert_array_equal(read_fcs(write_fcs(path, [[7, 7]], {"TIME": "", "Clock": ""}, keywords)), [[7, 7]])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_keywords_may_be_in_an_older_encoding(path, encoding):
+    write_fcs(path, [[1]], {"a": "Igµ"}, {"BINARY": "\x81\x9d"}, encoding=encoding)
+    assert read_header(path).channels == (("a", "Igµ"),)
+
+
+def test_fcs_2_needs_no_channel_names(path):
+    assert list(read_fcs(write_fcs(path, VALUES, None, {"$P2N": None}, version="2.0"))) == ["C0", "P2", "C2"]
+
+
+def test_fcs_32_has_its_own_keywords_for_the_date_and_the_marker(path):
+    keywords = {"$BEGINDATETIME": "2024-07-03T23:15:00.5-07:00", "$DATE": "03/07/24", "$P1ANALYTE": "CD3"}
+    header = read_header(write_fcs(path, VALUES, None, keywords, version="3.2"))
+    assert header.date == "2024-07-03"
+    assert header.channels[0].label == "CD3"
+
+
 def test_repeated_channel_names_are_numbered(path):
     assert list(read_fcs(write_fcs(path, VALUES, None, {"$P2N": "C0", "$P3N": "C0"}))) == ["C0", "C0_2", "C0_3"]
 
@@ -99,6 +163,12 @@ def test_the_first_data_set_is_the_default(path):
     assert_array_equal(read_fcs(path, data_set=1), VALUES[:4] + 1)
     with pytest.raises(InputError, match="no data set 2"):
         read_fcs(path, data_set=2)
+    assert read_header(path).more_data_sets
+
+
+@pytest.mark.parametrize("offset", [0, END + 1, DATA_START, -5])
+def test_an_offset_that_leads_to_no_data_set_announces_none(path, offset):
+    assert not read_header(write_fcs(path, VALUES, None, {"$NEXTDATA": offset})).more_data_sets
 
 
 def test_keywords_in_the_supplemental_text_count(path):
@@ -119,9 +189,11 @@ def test_keywords_in_the_supplemental_text_count(path):
         (fcs_bytes(VALUES, None, {"$TOT": "many"}), "damaged"),
         (fcs_bytes(VALUES, None, {"$PAR": 10**9}), "the limit is 2,000"),
         (fcs_bytes(VALUES, None, {"$P2N": None}), r"lacks the keyword \$P2N"),
-        (fcs_bytes(VALUES, None, {"$P2DATATYPE": "I"}, version="3.2"), "data type per channel"),
+        (fcs_bytes(VALUES, None, {"$P2DATATYPE": "A"}, version="3.2"), "only integers and floats"),
         (fcs_bytes(VALUES, None, {"$DATATYPE": "A"}), "only integers and floats"),
-        (fcs_bytes(VALUES, None, {"$P1E": "400,1"}), "impossible"),
+        (fcs_bytes([[1]], None, {"$P1E": "400,1"}, kind="I"), "impossible"),
+        (fcs_bytes([[1]], None, {"$P1E": "4,1", "$P1R": "NA"}, kind="I"), "impossible"),
+        (fcs_bytes([[1]], None, {"$P1E": "4,5,25"}, kind="I"), "impossible"),
         (fcs_bytes(VALUES, None, {"$MODE": "U"}), "histograms"),
         (fcs_bytes(VALUES, None, {"$BYTEORD": "3,4,1,2"}), "byte order"),
     ],
@@ -170,13 +242,14 @@ def damaged(content, random):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("kind", ["floats", "integers", "csv"])
+@pytest.mark.parametrize("kind", ["floats", "integers", "mixed", "csv"])
 def test_a_damaged_file_raises_nothing_but_input_errors(tmp_path, kind):
     keywords = {"$SPILLOVER": spillover_keyword(list(DYES)[:2], [1, 0.1, 0.2, 1]), "$P1E": "4,1", "$P2G": 2.5}
     values, random = abs(stained(events=30)) % 1000, np.random.default_rng(0)
     content = {
         "floats": fcs_bytes(values, DYES, keywords),
         "integers": fcs_bytes(values, DYES, keywords, kind="I", bits=[10, 24, 16]),
+        "mixed": fcs_bytes(values, DYES, keywords, kind="IFD", version="3.2"),
         "csv": pd.DataFrame(values, columns=list(DYES)).to_csv(index=False).encode(),
     }[kind]
     path, read = tmp_path / f"sample.{'csv' if kind == 'csv' else 'fcs'}", 0

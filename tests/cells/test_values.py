@@ -10,7 +10,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from cells.made_files import DYES, METALS, panel_of, spillover_keyword, stained, survey, write_fcs
 from vopo import InputError, read_fcs
-from vopo.cells.draft import draft_panel
 from vopo.cells.events import read_header
 from vopo.cells.load import load_cells
 from vopo.cells.reading import Reading
@@ -138,30 +137,6 @@ def test_logicle_is_the_standard_one_in_the_units_of_arcsinh(path):
     values = cells_of(write_fcs(path, TRUE, DYES), transform="logicle").values
     unit = values.astype(float) / (4.5 * np.log(10)) + 0.5 / 4.5
     assert_allclose(transforms.logicle_inverse(unit, None, t=100 * 10**3.5, m=4.5, w=0.5), TRUE, rtol=1e-4, atol=1e-3)
-
-
-def test_transformed_data_is_never_transformed_or_compensated_again(path):
-    write_fcs(path, np.arcsinh(TRUE / 100), DYES, RAW)
-    with pytest.raises(InputError, match="cannot be compensated"):
-        cells_of(path, transform="none", compensate="matrix.csv")
-    assert draft_panel([path]).transform == "none"
-    assert_cells_are(cells_of(path, panel_of(DYES), transform="none"), TRUE)
-    for transform in ("arcsinh", "logicle"):
-        with pytest.raises(InputError, match="already transformed"):
-            cells_of(path, transform=transform)
-
-
-def test_flowjos_channel_values_count_as_transformed(tmp_path):
-    channel_values = (250 + 100 * np.arcsinh(TRUE / 100)).round().astype(int)
-    pd.DataFrame(channel_values, columns=list(DYES)).to_csv(tmp_path / "a.csv", index=False)
-    assert draft_panel([tmp_path / "a.csv"]).transform == "none"
-
-
-def test_raw_data_is_not_taken_for_transformed(path):
-    with pytest.raises(InputError, match="look raw"):
-        cells_of(write_fcs(path, TRUE, DYES), transform="none")
-    dim_at_first = np.vstack([TRUE / 1e4, TRUE])
-    assert_cells_are(cells_of(write_fcs(path, dim_at_first, DYES)), dim_at_first)
 
 
 def test_only_used_channels_can_drop_a_cell_for_not_being_finite(path):

@@ -1,8 +1,11 @@
 """A copy of a sample's file with channels added, to take back to FlowJo or Cytobank."""
 
 import math
+import re
 from array import array
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +15,12 @@ from vopo.arrays import Matrix, Vector
 from vopo.cells.events import read_header
 from vopo.cells.fcs import FcsStore
 from vopo.cells.header import Header, distinct_channels
+from vopo.cells.spillover import standard_keyword
 from vopo.errors import InputError
 from vopo.files import atomically
+
+_NUMERIC = re.compile(r"timestep|vol|p\d+[grv]")
+_PER_CHANNEL_TYPE = re.compile(r"p\d+datatype")
 
 
 def copy_with_channels(source: Path, destination: Path, extra: dict[str, Vector]) -> None:
@@ -31,7 +38,8 @@ def copy_with_channels(source: Path, destination: Path, extra: dict[str, Vector]
     values[:, len(header.channels) :] = added
     _fill(values[:, : len(header.channels)], header)
     keywords = {key.replace("/", " "): _padded(text) for key, text in _keywords(header, values).items()}
-    names, labels = ([_padded(text) for text in texts] for texts in zip(*channels, strict=True))
+    names = [_padded(channel.name) for channel in channels]
+    labels = [_padded(channel.label) for channel in channels]
     with atomically(destination) as partial, partial.open("wb") as stream:
         create_fcs(stream, flat, names, labels, keywords)
 
@@ -50,7 +58,7 @@ def _fill(values: Matrix, header: Header) -> None:
 
 def _keywords(header: Header, values: Matrix) -> dict[str, str]:
     """The source's keywords, changed only where the copy's floats need it."""
-    keywords = header.keywords | {"datatype": "F", "originality": "Appended"}
+    keywords = _standard_keywords(header) | {"datatype": "F", "originality": "Appended"}
     logarithmic = header.store.logarithmic if isinstance(header.store, FcsStore) else {}
     for column, channel in enumerate(values.T):
         prefix = f"p{column + 1}"
@@ -63,6 +71,23 @@ def _keywords(header: Header, values: Matrix) -> dict[str, str]:
             keywords[f"{prefix}d"] = f"Logarithmic,{decades:g},{at_zero:g}"
         elif column >= len(header.channels) or f"{prefix}r" not in keywords:
             keywords[f"{prefix}r"] = str(math.floor(channel.max(where=np.isfinite(channel), initial=0)) + 1)
+    return keywords
+
+
+def _standard_keywords(header: Header) -> dict[str, str]:
+    """As readers of FCS 3.1 expect them: numbers with decimal points or left out, one data type, and a $DATE."""
+    keywords = {}
+    for key, text in header.keywords.items():
+        if key in ("spillover", "spill"):
+            keywords[key] = standard_keyword(text, header.channels)
+        elif _NUMERIC.fullmatch(key):
+            if header.number(key) is not None:
+                keywords[key] = text.replace(",", ".")
+        elif not _PER_CHANNEL_TYPE.fullmatch(key):
+            keywords[key] = text
+    with suppress(ValueError):
+        day = date.fromisoformat(header.date)
+        keywords.setdefault("date", f"{day:%d-%b-%Y}".upper())
     return keywords
 
 

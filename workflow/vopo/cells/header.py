@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from vopo.arrays import Indices, Matrix
+from vopo.cells.keywords import number
 from vopo.errors import InputError
 
 MOST_CHANNELS = 2_000
@@ -23,7 +24,7 @@ class Channel(NamedTuple):
     name: str
     """$PnN, numbered where a file repeats it."""
     label: str
-    """$PnS, or empty."""
+    """$PnS, or else FCS 3.2's $PnANALYTE, or empty."""
 
 
 class Store(Protocol):
@@ -45,16 +46,32 @@ class Header:
     """For a long CSV file, an estimate from its size."""
     channels: tuple[Channel, ...]
     keywords: dict[str, str]
-    """Named as in flowio: lower case, without the `$`."""
+    """By their names in lower case, without the `$`."""
     store: Store
+    more_data_sets: bool = False
+    """Whether the file goes on with a data set that is not read."""
+
+    def number(self, keyword: str) -> float | None:
+        """None where the keyword is missing or holds no number."""
+        return number(self.keywords.get(keyword, ""))
+
+    def is_integer(self, column: int) -> bool:
+        """Whether the file stores this channel as integers."""
+        return data_type(self.keywords, column + 1) == "I"
 
     @property
     def date(self) -> str:
-        return iso_date(self.keywords.get("date") or self.keywords.get("begindatetime", ""))
+        """FCS 3.2 puts $BEGINDATETIME, which is ISO 8601, in the place of $DATE."""
+        return iso_date(self.keywords.get("begindatetime", "")) or iso_date(self.keywords.get("date", ""))
 
     @property
     def instrument(self) -> str:
         return " ".join(filter(None, (self.keywords.get("cyt"), self.keywords.get("cytsn"))))
+
+
+def data_type(keywords: dict[str, str], n: int) -> str:
+    """The nth channel's. Since FCS 3.2 it may differ from the file's."""
+    return (keywords.get(f"p{n}datatype") or keywords.get("datatype", "")).upper()
 
 
 @lru_cache
@@ -71,7 +88,8 @@ def distinct_channels(names: list[str], labels: list[str]) -> tuple[Channel, ...
     """Channels in which a name that recurs becomes `NAME_2`, `NAME_3` and so on."""
     channels: dict[str, Channel] = {}
     for name, label in zip(names, labels, strict=True):
-        distinct, copy = name, 1
+        distinct = name
+        copy = 1
         while distinct in channels:
             copy += 1
             distinct = f"{name}_{copy}"

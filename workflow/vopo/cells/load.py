@@ -37,7 +37,9 @@ def load_cells(path: Path, reading: Reading, rows: Indices | None = None) -> Cel
         linear, finite, kept = select_cells(block, reading)
         values[cells : cells + len(linear)] = transform(linear, reading)
         is_cell[events : events + len(block)] = kept
-        events, cells, non_finite = events + len(block), cells + len(linear), non_finite + int((~finite).sum())
+        events += len(block)
+        cells += len(linear)
+        non_finite += int((~finite).sum())
     if rows is None and not cells:
         raise no_cells(path, events, non_finite)
     numbers = np.flatnonzero(is_cell) if rows is None else rows[is_cell]

@@ -1,22 +1,23 @@
-"""Spillover matrices, from a file's keyword or the user's table, and whether a file still needs one."""
+"""Spillover matrices, from a file's keyword or the user's table, and the columns that they apply to."""
 
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 import numpy as np
 
 from vopo.cells.header import Channel, Header
+from vopo.cells.keywords import matrix_entries, whole_number
 from vopo.cells.names import detector, fold, is_compensated, is_mass_cytometry, marker_of
+from vopo.cells.spilled import Evidence, find_evidence
 from vopo.errors import InputError, listed
-from vopo.project.grid import read_grid
-from vopo.project.numbers import is_number, parse_numbers
+from vopo.project.numbers import is_missing, is_number, parse_numbers
 
 _NEGLIGIBLE = 1e-5  # instruments write 1e-6 for nothing
 _WORST_CONDITION = 1e8
 _OWN_MATRIX = "Give a matrix of your own as cells.compensate, or set that to none if the values are compensated."
 
-Status = Literal["marked", "identity", "raw", "unknown"]
+Status = Literal["marked", "identity", "raw", "compensated", "unknown"]
 
 
 class Spillover(TypedDict):
@@ -26,8 +27,15 @@ class Spillover(TypedDict):
     matrix: list[list[float]]
 
 
+class Plan(NamedTuple):
+    """The columns to compensate and their spillover matrix. Both are empty if there is nothing to do."""
+
+    columns: list[int]
+    matrix: list[list[float]]
+
+
 def compensation_status(header: Header) -> Status:
-    """`marked` and `identity` files count as compensated, a `raw` one has a matrix to apply, `unknown` has none."""
+    """By names and keywords: `marked` and `identity` count as compensated, `raw` has a matrix, `unknown` has none."""
     if _has_marked_channels(header.channels):
         return "marked"
     own = _own_spillover(header)
@@ -36,13 +44,25 @@ def compensation_status(header: Header) -> Status:
     return "raw" if own["channels"] else "identity"
 
 
-def plan_compensation(header: Header, spillover: str | Spillover) -> tuple[list[int], list[list[float]]]:
-    """The columns to compensate and their spillover matrix. Both are empty if there is nothing to do.
+def plan_compensation(header: Header, spillover: str | Spillover) -> Plan:
+    """`spillover` is a matrix, or a rule for the file's own, which is never applied to marked channels:
 
-    `spillover` is a matrix, `none`, `auto`, or `own`, which is `auto` for a file that must not lack a matrix.
+    - `none`: never apply it.
+    - `auto`: apply it.
+    - `own`: apply it, and refuse a file that has none.
+    - `like raw`: as `own`, unless the values plainly show that it has been applied.
+    - `like compensated`: apply it only if the values plainly show that it has not been.
+    - `by values`: as `auto`, unless the values plainly show that it has been applied.
     """
     chosen = _choose_matrix(header, spillover)
-    return (list(_columns(header.channels, tuple(chosen["channels"]))), chosen["matrix"]) if chosen else ([], [])
+    if not chosen:
+        return Plan([], [])
+    return Plan(list(_columns(header.channels, tuple(chosen["channels"]))), chosen["matrix"])
+
+
+def own_evidence(header: Header) -> Evidence:
+    """What the values of a file that has a matrix say of it."""
+    return find_evidence(header.store, *plan_compensation(header, "own"))
 
 
 def _choose_matrix(header: Header, spillover: str | Spillover) -> Spillover | None:
@@ -56,16 +76,24 @@ def _choose_matrix(header: Header, spillover: str | Spillover) -> Spillover | No
             )
         return spillover
     status = compensation_status(header)
-    if spillover == "own" and status in ("identity", "unknown"):
+    if spillover in ("own", "like raw") and status in ("identity", "unknown"):
         raise InputError(
-            "it has no spillover to remove, where each of the cohort's files had. "
+            "it has no spillover to remove, where each of the cohort's files should. "
             "Export it with its matrix, or compensated and with Comp- before its channel names."
         )
-    return _own_spillover(header) if status == "raw" else None
+    if status != "raw":
+        return None
+    if spillover in ("like raw", "by values") and own_evidence(header).is_plainly_compensated:
+        return None
+    if spillover == "like compensated" and not own_evidence(header).is_plainly_raw:
+        return None
+    return _own_spillover(header)
 
 
 def read_spillover(path: Path) -> Spillover:
     """A square table of fractions or percentages below a row of channel names, with or without row names."""
+    from vopo.project.grid import read_grid  # the jobs that read cells need no workbook reader
+
     grid = read_grid(path)
     start = next((place for place, row in enumerate(grid.rows) if place and _ends_in_numbers(row)), 0)
     body = grid.rows[start:]
@@ -76,7 +104,8 @@ def read_spillover(path: Path) -> Spillover:
     numbers = parse_numbers([cell for row in body for cell in row[-size:]], str(path), grid.separator)
     matrix = np.array(numbers, dtype=float).reshape(size, size)
     channels = [_channel_in(name) for name in names]
-    row_keys, keys = [fold(_channel_in(row[0])) for row in body], list(map(fold, channels))
+    keys = list(map(fold, channels))
+    row_keys = [fold(_channel_in(row[0])) for row in body]
     if sorted(row_keys) == sorted(keys):
         matrix = matrix[[row_keys.index(key) for key in keys]]
     if np.allclose(matrix.diagonal(), 100):
@@ -105,13 +134,25 @@ def _has_marked_channels(layout: tuple[Channel, ...]) -> bool:
 
 def _own_spillover(header: Header) -> Spillover | None:
     text = header.keywords.get("spillover") or header.keywords.get("spill")
-    return _parse_keyword(text) if text and not is_mass_cytometry(header.channels) else None
+    return _parse_keyword(text, header.channels) if text and not is_mass_cytometry(header.channels) else None
+
+
+def standard_keyword(text: str, layout: tuple[Channel, ...]) -> str:
+    """A spillover keyword in which commas only separate: its size, its channels, then its rows."""
+    numbered = sorted(enumerate(layout, start=1), key=lambda pair: -len(pair[1].name))
+    for n, channel in numbered:
+        if "," in channel.name:  # such as PerCP-Cy5,5-A
+            text = text.replace(f",{channel.name},", f",{n},")
+    count, *fields = (field.strip() for field in text.rstrip(", ").split(","))
+    size = whole_number(count) or 0
+    return ",".join([count, *fields[:size], *matrix_entries(fields[size:], size)])
 
 
 @lru_cache
-def _parse_keyword(text: str) -> Spillover | None:
-    """The keyword holds the matrix's size, its channels, then its rows."""
-    count, *fields = (field.strip() for field in text.rstrip(", ").split(","))
+def _parse_keyword(text: str, layout: tuple[Channel, ...]) -> Spillover | None:
+    count, *fields = standard_keyword(text, layout).split(",")
+    if not fields and is_missing(count):
+        return None
     try:
         size = int(count)
         if len(fields) == size:  # MACSQuant lists the channels even where there is no matrix
