@@ -5,13 +5,18 @@ import sys
 # The library beside this file comes first, so that a clone runs without being installed.
 sys.path.insert(0, f"{workflow.basedir}/workflow")
 
-from vopo.planning.start import retire_stale_results, start_run
+from vopo.jobs.run import Run
+from vopo.planning.costs import check_resources
+from vopo.planning.start import start_run
 
-plan = start_run(config, main_process=workflow.is_main_process)
+plan, lease = start_run(config, main_process=workflow.is_main_process, dry=workflow.output_settings.dryrun)
 
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/clustering.smk"
+include: "workflow/rules/features.smk"
+include: "workflow/rules/atlas.smk"
+include: "workflow/rules/provenance.smk"
 include: "workflow/rules/analysis.smk"
 include: "workflow/rules/model.smk"
 include: "workflow/rules/tables.smk"
@@ -37,6 +42,17 @@ rule all:
         if_made("results/exports/h5ad/*.h5ad", rules.export_anndata.input),
 
 
+this_run = Run(workflow, lease)
+check_resources(this_run.graph.rule_names, workflow.resource_settings.overwrite_resources)
+
+
 onstart:
-    outputs = [str(path) for job in workflow.dag.jobs for path in job.output]
-    retire_stale_results(outputs, whole_run=any(job.name == "all" for job in workflow.dag.jobs))
+    this_run.begin(plan)
+
+
+onsuccess:
+    this_run.end()
+
+
+onerror:
+    this_run.end()

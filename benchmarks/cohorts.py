@@ -24,8 +24,8 @@ from vopo.cli.progress import stage_of
 from vopo.clustering.pool import PooledCenters
 from vopo.features.variables import Variables
 from vopo.files import load, read_json, write_text
+from vopo.planning.costs import estimate_needs
 from vopo.planning.plan import Plan
-from vopo.planning.resources import estimate_needs
 from vopo.simulation.blood import COFACTOR, Scenario, simulate_sample
 from vopo.simulation.cohort import write_cohort, write_fcs
 

@@ -1,13 +1,11 @@
+from dataclasses import asdict
 from pathlib import Path
 
 from vopo.cells.reading import Reading
 from vopo.clustering.centers import cluster_file
-from vopo.files import save
-from vopo.job import Settings, run_job
+from vopo.clustering.settings import Clustering
+from vopo.files import UserFile, save
 
 
-def main(settings: Settings, centers: Path) -> None:
-    save(centers, cluster_file(Path(settings["file"]), Reading(**settings["reading"]), **settings["clustering"]))
-
-
-run_job(main)
+def main(file: UserFile, reading: Reading, clustering: Clustering, centers: Path) -> None:
+    save(centers, cluster_file(file.path, reading, sha256=file.sha256, **asdict(clustering)))

@@ -2,16 +2,11 @@ from pathlib import Path
 
 from vopo.cells.reading import Reading
 from vopo.files import save
-from vopo.job import Settings, run_job
 from vopo.populations.atlas import AtlasSource, build_atlas
 
 
-def main(settings: Settings, centers: list[Path], atlas: Path) -> None:
-    sources = [
-        AtlasSource(Path(each["file"]), Reading(**each["reading"]), path)
-        for each, path in zip(settings["files"], centers, strict=True)
-    ]
-    save(atlas, build_atlas(sources, **settings["atlas"]))
-
-
-run_job(main)
+def main(
+    centers: list[Path], files: list[Path], readings: list[Reading], method: str, cells: int, seed: int, atlas: Path
+) -> None:
+    sources = list(map(AtlasSource, files, readings, centers))
+    save(atlas, build_atlas(sources, method=method, cells=cells, seed=seed))

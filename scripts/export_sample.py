@@ -12,7 +12,8 @@ from vopo.populations.records import Differentiation, Populations
 
 def main(
     settings: Settings,
-    source: Settings,
+    file: Path,
+    reading: Reading,
     sample: str,
     centers: Path,
     solutions: list[Path],
@@ -20,9 +21,9 @@ def main(
     differentiations: list[Path],
     exported: Path,
 ) -> None:
-    file, found = Path(source["file"]), load(populations, Populations)
+    found = load(populations, Populations)
     annotated = annotate_cells(
-        load_cells(file, Reading(**source["reading"])),
+        load_cells(file, reading),
         load(centers, ClusteredFile),
         [load(path, Solution) for path in solutions],
         found,

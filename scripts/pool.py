@@ -3,11 +3,7 @@ from pathlib import Path
 from vopo.clustering.centers import SampleCenters
 from vopo.clustering.pool import pool_centers
 from vopo.files import load, save
-from vopo.job import run_job
 
 
 def main(centers: list[Path], pool: Path) -> None:
     save(pool, pool_centers([load(path, SampleCenters) for path in centers]))
-
-
-run_job(main)

@@ -1,11 +1,12 @@
+from dataclasses import asdict
 from pathlib import Path
 
 from vopo.clustering.centers import FileRecord
 from vopo.files import load, write_json
-from vopo.job import Settings, run_job
+from vopo.planning.provenance import Provenance
 
 
-def main(settings: Settings, centers: list[Path], record: Path) -> None:
+def main(centers: list[Path], provenance: Provenance, record: Path) -> None:
     files = (load(path, FileRecord) for path in centers)
     samples = {
         name: {
@@ -15,9 +16,6 @@ def main(settings: Settings, centers: list[Path], record: Path) -> None:
             "non_finite": file.non_finite,
             "gated_out": file.gated_out,
         }
-        for (name, path), file in zip(settings["samples"].items(), files, strict=True)
+        for (name, path), file in zip(provenance.samples.items(), files, strict=True)
     }
-    write_json(record, settings | {"samples": samples})
-
-
-run_job(main)
+    write_json(record, asdict(provenance) | {"samples": samples})

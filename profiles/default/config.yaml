@@ -1,7 +1,11 @@
 # Snakemake applies this profile to every run, on a cluster too.
 
-# Settings are files among each job's inputs, so times alone decide what reruns.
+# vopo's receipts decide what is run again, and its lease keeps runs apart, so Snakemake needs no records of its own.
 rerun-triggers: [mtime]
-rerun-incomplete: true
+drop-metadata: true
+ignore-incomplete: true
+nolock: true
+# A job's files appear whole or not at all, so a failure leaves nothing to clean up.
+keep-incomplete: true
 # The default scheduler solves a linear program after every job, which takes longer than most of the jobs.
 scheduler: greedy

@@ -1,83 +1,38 @@
-rule cluster:
+def centers_of_source(wildcards):
+    return expand(rules.cluster.output, sample=plan.sources[wildcards.source].pooled)
+
+
+def solutions_of_source(wildcards):
+    return expand(rules.metacluster.output, solution=range(plan.sources[wildcards.source].solutions), **wildcards)
+
+
+def every_solution(wildcards):
+    return expand(rules.metacluster.output, solution=range(plan.cells.solutions), source=CELLS)
+
+
+use rule job as cluster with:
     """Reduce one file's cells to centers."""
-    input:
-        settings="work/settings/samples/{sample}.json",
     output:
         centers="work/centers/{sample}.npz",
-    log:
-        "logs/cluster/{sample}.log",
-    resources:
-        **needs("cluster"),
     params:
-        arguments=arguments,
-    shell:
-        run_script("cluster")
+        file=of_file("file"),
+        reading=of_file("reading"),
+        clustering=of_file("clustering"),
 
 
-rule pool:
+use rule job as pool with:
     """Put every sample's centers in one matrix, in order of sample name."""
     input:
-        order="work/settings/pool.json",
-        centers=expand(rules.cluster.output, sample=plan.pooled),
+        centers=centers_of_source,
     output:
-        pool="work/pool.npz",
-    log:
-        "logs/pool.log",
-    resources:
-        **needs("pool"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("pool")
+        pool="work/sources/{source}/pool.npz",
 
 
-rule metacluster:
+use rule job as metacluster with:
     """Cluster the pooled centers once, from this solution's own random start."""
     input:
-        settings="work/settings/metaclustering.json",
         pool=rules.pool.output.pool,
     output:
-        fitted="work/solutions/{solution}.npz",
-    log:
-        "logs/metacluster/{solution}.log",
-    resources:
-        **needs("metacluster"),
+        fitted="work/sources/{source}/solutions/{solution}.npz",
     params:
-        arguments=arguments,
-    shell:
-        run_script("metacluster")
-
-
-rule features:
-    """Describe every sample by the metaclusters of every solution."""
-    input:
-        cohort="work/settings/cohort.json",
-        pool=rules.pool.output.pool,
-        solutions=expand(rules.metacluster.output, solution=range(plan.solutions)),
-    output:
-        features="work/features.npz",
-    log:
-        "logs/features.log",
-    resources:
-        **needs("features"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("features")
-
-
-rule feature_table:
-    """Write one kind of feature for people and other tools."""
-    input:
-        cohort="work/settings/cohort.json",
-        features=rules.features.output.features,
-    output:
-        table="results/features/{kind}.tsv",
-    log:
-        "logs/feature_table/{kind}.log",
-    resources:
-        **needs("feature_table"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("feature_table")
+        metaclustering=of_source("metaclustering"),

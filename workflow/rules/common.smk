@@ -1,18 +1,24 @@
-import os
 import re
-import sys
+from operator import attrgetter
 from pathlib import Path
 
-from vopo.locations import APP, LIBRARY
-from vopo.planning.resources import estimate_needs
+from vopo.jobs.lease import RUN_VARIABLE
+from vopo.planning.costs import estimate_needs
+from vopo.planning.sources import CELLS
 
-# Named in commands rather than written into them, so that Snakemake sees no change after a reinstall.
-PYTHON = sys.executable
-SCRIPTS = APP / "scripts"
+if lease:
 
-# In a clone, jobs use the library beside the Snakefile too.
-if LIBRARY.parent == APP / "workflow":
-    os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [str(LIBRARY.parent), os.getenv("PYTHONPATH")])))
+    envvars:
+        RUN_VARIABLE,
+
+
+# Content decides what is run again, not times; and only vopo moves or replaces a file.
+inputflags:
+    ancient,
+
+
+outputflags:
+    update,
 
 
 wildcard_constraints:
@@ -20,25 +26,45 @@ wildcard_constraints:
     chunk=r"\d+",
     sample=r"[\w-]+",
     solution=r"\d+",
+    source=r"[\w-]+",
 
 
-def run_script(name):
-    """The command that runs scripts/NAME.py on the rule's `arguments`."""
-    return f"{{PYTHON:q}} {{SCRIPTS:q}}/{name}.py {{params.arguments:q}} > {{log:q}} 2>&1"
+def needs(amount):
+    """A job's memory or run time, from the size of its work and larger on each retry."""
+    return lambda wildcards, attempt, rulename: getattr(
+        estimate_needs(rulename, plan, dict(wildcards), attempt), amount
+    )
 
 
-def arguments(wildcards, input, output):
-    """A job's wildcards, inputs and outputs as NAME=VALUE, for the script's parameters of the same names."""
-    named = [*wildcards.items(), *input.items(), *output.items()]
-    return [f"{name}={value}" for name, values in named for value in ([values] if isinstance(values, str) else values)]
+rule job:
+    """Every rule is this one under another NAME: `main` in scripts/NAME.py gets its inputs, params and outputs."""
+    resources:
+        mem_mb=needs("megabytes"),
+        runtime=needs("minutes"),
+    run:
+        this_run.execute(rule, wildcards)
 
 
-def needs(rule):
-    """A rule's memory and run time, from the size of its work and larger on each retry."""
-    return {
-        "mem_mb": lambda wildcards, attempt: estimate_needs(rule, plan, dict(wildcards.items()), attempt).megabytes,
-        "runtime": lambda wildcards, attempt: estimate_needs(rule, plan, dict(wildcards.items()), attempt).minutes,
-    }
+# Params come through functions, or Snakemake would look for wildcards in users' text.
+def of_plan(setting):
+    return lambda wildcards: attrgetter(setting)(plan)
+
+
+def of_file(setting):
+    return lambda wildcards: attrgetter(setting)(plan.files[wildcards.sample])
+
+
+def of_source(setting):
+    return lambda wildcards: attrgetter(setting)(plan.sources[wildcards.source])
+
+
+def of_analysis(setting):
+    return lambda wildcards: attrgetter(setting)(plan.analyses[wildcards.analysis])
+
+
+def of_cells(path):
+    """This file of the source that the analyses of cells use."""
+    return expand(path, source=CELLS, allow_missing=True)[0]
 
 
 def analyses_with(trait):
@@ -59,28 +85,8 @@ def if_made(pattern, paths):
     return list(paths) if any(Path().glob(pattern)) else []
 
 
-def permutation_chunks(wildcards):
-    return expand(rules.permute.output, chunk=range(plan.analyses[wildcards.analysis].chunks), **wildcards)
-
-
-def features_of_way(wildcards):
-    method = plan.analyses[wildcards.analysis].ways[wildcards.way]
-    return expand(rules.other_features.output, method=method) if method else rules.features.output.features
-
-
-def trials_of_analysis(wildcards):
-    return expand(rules.trials.output, way=plan.analyses[wildcards.analysis].ways, **wildcards)
-
-
-def table_of_analysis(wildcards):
-    gated = wildcards.analysis in plan.analyses_with("table")
-    return rules.table_variables.input.table.format(**wildcards) if gated else rules.populations_as_table.output.table
-
-
-def bootstrap_chunks(wildcards):
-    return expand(rules.bootstrap.output, chunk=range(plan.analyses[wildcards.analysis].bootstrap_chunks), **wildcards)
-
-
-def of_rivals(path):
-    """This file of each analysis of FCS files that asks a table's question."""
-    return lambda wildcards: expand(path, analysis=plan.analyses[wildcards.analysis].rivals)
+use rule job as settings with:
+    output:
+        file="work/settings/{name}",
+    params:
+        content=lambda wildcards: plan.settings[wildcards.name],

@@ -1,22 +1,23 @@
-rule other_features:
+def features_of_way(wildcards):
+    method = plan.analyses[wildcards.analysis].ways[wildcards.way]
+    return expand(rules.other_features.output, method=method) if method else of_cells(rules.features.output.features)
+
+
+def trials_of_analysis(wildcards):
+    return expand(rules.trials.output, way=plan.analyses[wildcards.analysis].ways, **wildcards)
+
+
+use rule job as other_features with:
     """Repeat the metaclustering with another clusterer."""
     input:
         settings="work/settings/metaclustering.json",
         cohort="work/settings/cohort.json",
-        pool=rules.pool.output.pool,
+        pool=of_cells(rules.pool.output.pool),
     output:
         features="work/features_by/{method}.npz",
-    log:
-        "logs/other_features/{method}.log",
-    resources:
-        **needs("other_features"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("other_features")
 
 
-rule trials:
+use rule job as trials with:
     """Answer an analysis's question 100 times in one of the ways that the paper compares."""
     input:
         settings="work/settings/analyses/{analysis}/ways/{way}.json",
@@ -25,31 +26,15 @@ rule trials:
         features=features_of_way,
     output:
         scores="work/analyses/{analysis}/trials/{way}.json",
-    log:
-        "logs/trials/{analysis}/{way}.log",
-    resources:
-        **needs("trials"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("trials")
 
 
-rule comparison:
+use rule job as comparison with:
     """Tabulate and draw the trials."""
     input:
         settings="work/settings/analyses/{analysis}/analysis.json",
         trials=trials_of_analysis,
     output:
         folder=directory("results/analyses/{analysis}/comparison"),
-    log:
-        "logs/comparison/{analysis}.log",
-    resources:
-        **needs("comparison"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("comparison")
 
 
 rule compare:

@@ -1,27 +1,21 @@
-rule export_sample:
+use rule job as export_sample with:
     """Write one sample's cells with their populations and differentiation scores."""
     input:
         settings="work/settings/exports.json",
-        source=lambda wildcards: expand(rules.cluster.input.settings, sample=plan.exports[wildcards.sample]),
         centers=lambda wildcards: expand(rules.cluster.output, sample=plan.exports[wildcards.sample]),
-        solutions=expand(rules.metacluster.output, solution=range(plan.solutions)),
+        solutions=every_solution,
         populations=rules.populations.output.populations,
         differentiations=expand(rules.differentiate.output, analysis=plan.analyses_with("cells")),
     output:
         exported="results/exports/{format}/{sample}.{format}",
-    log:
-        "logs/export_sample/{sample}.{format}.log",
     wildcard_constraints:
         format="fcs|h5ad",
-    resources:
-        **needs("export_sample"),
     params:
-        arguments=arguments,
-    shell:
-        run_script("export_sample")
+        file=lambda wildcards: plan.files[plan.exports[wildcards.sample]].file.path,
+        reading=lambda wildcards: plan.files[plan.exports[wildcards.sample]].reading,
 
 
-rule export_key:
+use rule job as export_key with:
     """Say which number is which population, and which export is which sample."""
     input:
         settings="work/settings/exports.json",
@@ -30,14 +24,6 @@ rule export_key:
     output:
         key="results/exports/populations.tsv",
         files="results/exports/samples.tsv",
-    log:
-        "logs/export_key.log",
-    resources:
-        **needs("export_key"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("export_key")
 
 
 rule export_fcs:

@@ -1,43 +1,27 @@
-rule quality:
+use rule job as quality with:
     """Compare the samples with each other, without their outcomes."""
     input:
-        pool=rules.pool.output.pool,
-        features=rules.features.output.features,
+        pool=of_cells(rules.pool.output.pool),
+        features=of_cells(rules.features.output.features),
     output:
         quality="work/quality.npz",
-    log:
-        "logs/quality.log",
-    resources:
-        **needs("quality"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("quality")
 
 
-rule cohort_figures:
+use rule job as cohort_figures with:
     """Draw what all analyses of the FCS files share."""
     input:
         cohort="work/settings/cohort.json",
         files="work/settings/files.json",
-        centers=expand(rules.cluster.output, sample=plan.events),
+        centers=expand(rules.cluster.output, sample=plan.files),
         quality=rules.quality.output.quality,
         populations=rules.populations.output.populations,
         names=rules.name_populations.output.names,
-        atlas=rules.embed.output.atlas,
+        atlas=of_cells(rules.embed.output.atlas),
     output:
         folder=directory("results/figures"),
-    log:
-        "logs/cohort_figures.log",
-    resources:
-        **needs("cohort_figures"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("cohort_figures")
 
 
-rule analysis_figures:
+use rule job as analysis_figures with:
     """Draw one analysis."""
     input:
         settings="work/settings/analyses/{analysis}/analysis.json",
@@ -49,16 +33,8 @@ rule analysis_figures:
         populations=only_with("cells", rules.populations.output.populations),
         names=only_with("cells", rules.name_populations.output.names),
         gates=only_with("cells", rules.populations.output.gates),
-        atlas=only_with("cells", rules.embed.output.atlas),
+        atlas=only_with("cells", of_cells(rules.embed.output.atlas)),
         differences=only_with("cells", rules.differences.output.differences),
         differentiation=only_with("cells", rules.differentiate.output.differentiation),
     output:
         folder=directory("results/analyses/{analysis}/figures"),
-    log:
-        "logs/analysis_figures/{analysis}.log",
-    resources:
-        **needs("analysis_figures"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("analysis_figures")

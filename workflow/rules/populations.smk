@@ -1,24 +1,16 @@
-rule populations:
+use rule job as populations with:
     """Merge the metaclusters that recur across solutions into a few populations, and draft their names."""
     input:
         settings="work/settings/metaclustering.json",
         cohort="work/settings/cohort.json",
-        pool=rules.pool.output.pool,
-        solutions=expand(rules.metacluster.output, solution=range(plan.solutions)),
+        pool=of_cells(rules.pool.output.pool),
+        solutions=every_solution,
     output:
         populations="work/populations.npz",
         gates="work/population_gates.npz",
-    log:
-        "logs/populations.log",
-    resources:
-        **needs("populations"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("populations")
 
 
-rule name_populations:
+use rule job as name_populations with:
     """Put the user's names in place of the drafted ones."""
     input:
         settings="work/settings/population_names.json",
@@ -27,35 +19,9 @@ rule name_populations:
         names="work/population_names.json",
         key="results/populations.tsv",
         frequencies="results/features/populations.tsv",
-    log:
-        "logs/name_populations.log",
-    resources:
-        **needs("name_populations"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("name_populations")
 
 
-rule embed:
-    """Map cells drawn evenly across samples into two dimensions."""
-    input:
-        settings="work/settings/atlas.json",
-        centers=expand(rules.cluster.output, sample=plan.pooled),
-    output:
-        atlas="work/atlas.npz",
-    log:
-        "logs/embed.log",
-    priority: 10
-    resources:
-        **needs("embed"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("embed")
-
-
-rule differences:
+use rule job as differences with:
     """Test each population's frequency and state markers against the outcome, and measure their importance."""
     input:
         settings="work/settings/analyses/{analysis}/analysis.json",
@@ -63,36 +29,20 @@ rule differences:
         populations=rules.populations.output.populations,
     output:
         differences="work/analyses/{analysis}/differences.npz",
-    log:
-        "logs/differences/{analysis}.log",
-    resources:
-        **needs("differences"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("differences")
 
 
-rule differentiate:
+use rule job as differentiate with:
     """Score the atlas's cells by how much the metaclusters near them differ with the outcome."""
     input:
         settings="work/settings/analyses/{analysis}/differentiation.json",
-        features=rules.features.output.features,
+        features=of_cells(rules.features.output.features),
         populations=rules.populations.output.populations,
-        atlas=rules.embed.output.atlas,
+        atlas=of_cells(rules.embed.output.atlas),
     output:
         differentiation="work/analyses/{analysis}/differentiation.npz",
-    log:
-        "logs/differentiate/{analysis}.log",
-    resources:
-        **needs("differentiate"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("differentiate")
 
 
-rule population_tables:
+use rule job as population_tables with:
     """Write the differences under the populations' names."""
     input:
         settings="work/settings/analyses/{analysis}/analysis.json",
@@ -102,11 +52,3 @@ rule population_tables:
     output:
         table="results/analyses/{analysis}/populations.tsv",
         state_markers="results/analyses/{analysis}/state_markers.tsv",
-    log:
-        "logs/population_tables/{analysis}.log",
-    resources:
-        **needs("population_tables"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("population_tables")

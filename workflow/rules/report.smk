@@ -1,17 +1,17 @@
-rule report:
+use rule job as report with:
     """Gather everything into one page. Its sections find the files of `cohort` and `analyses` by their last name."""
     input:
         project="work/settings/report.json",
         record=rules.provenance.output.record,
         overview=rules.overview.output.overview,
         cohort=branch(
-            bool(plan.pooled),
+            bool(plan.cells.pooled),
             [
                 "work/settings/cohort.json",
                 rules.quality.output.quality,
                 rules.populations.output.populations,
                 rules.name_populations.output.names,
-                rules.embed.output.atlas,
+                of_cells(rules.embed.output.atlas),
                 rules.cohort_figures.output.folder,
             ],
         ),
@@ -28,11 +28,3 @@ rule report:
         ],
     output:
         page="results/report.html",
-    log:
-        "logs/report.log",
-    resources:
-        **needs("report"),
-    params:
-        arguments=arguments,
-    shell:
-        run_script("report")

@@ -22,14 +22,27 @@ def explained() -> Iterator[None]:
     """End the program with a message, not a traceback, on a failure that the user can mend."""
     try:
         yield
-    except InputError as error:
-        sys.exit(str(error))
-    except PermissionError as error:
-        sys.exit(f"{error.filename}: permission denied. Change its permissions, or work in a folder of your own.")
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        sys.exit(f"There is no room to write ({error.strerror}). Free some disk space and run again: nothing is lost.")
+    except (InputError, OSError, MemoryError) as error:
+        if message := explanation(error):
+            sys.exit(message)
+        raise
+
+
+def explanation(error: Exception) -> str | None:
+    """What to tell the user of a failure that they can mend. None for any other."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "It ran out of memory. Run fewer jobs at once with --cores, or where there is more memory."
+    if not isinstance(error, OSError):
+        return None
+    if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+        return f"{error.filename}: permission denied. Change its permissions, or work in a folder of your own."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return f"There is no room to write ({error.strerror}). Free some disk space and run again: nothing is lost."
+    if error.errno in (errno.ENOTDIR, errno.EEXIST):
+        return f"{error.filename}: a file or a broken link stands where a folder is needed. Move it, or mend the link."
+    return None
 
 
 def nearest_hint(word: str, choices: Iterable[str]) -> str:

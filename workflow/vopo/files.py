@@ -6,7 +6,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
@@ -21,6 +21,15 @@ Record = TypeVar("Record")
 PARTIAL = ".partial-"
 
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+([eE][+-]?\d+)?$|$)")
+
+
+@dataclass(frozen=True)
+class UserFile:
+    """As a job's param, a file of the user's on whose content the job depends."""
+
+    path: Path
+    sha256: str = ""
+    """Filled in when the job starts."""
 
 
 @contextmanager
@@ -38,7 +47,7 @@ def atomically(path: Path) -> Iterator[Path]:
 
 
 def remove(path: Path) -> None:
-    if path.is_dir():
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)

@@ -4,3 +4,4 @@ from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parent
 APP = LIBRARY / "_app" if (LIBRARY / "_app").is_dir() else LIBRARY.parents[1]
+SCRIPTS = APP / "scripts"

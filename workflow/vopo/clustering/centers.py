@@ -10,7 +10,6 @@ from vopo.arrays import Indices, Matrix, Vector, random_stream
 from vopo.cells.load import load_cells
 from vopo.cells.reading import Reading
 from vopo.clustering.others import cluster_sample
-from vopo.files import checksum
 
 _BLOCK = 8192
 DROPPED = -1
@@ -42,13 +41,13 @@ class ClusteredFile(SampleCenters, FileRecord):
     """Each event's center, or DROPPED."""
 
 
-def cluster_file(path: Path, reading: Reading, **clustering: Any) -> ClusteredFile:
+def cluster_file(path: Path, reading: Reading, *, sha256: str = "", **clustering: Any) -> ClusteredFile:
     cells = load_cells(path, reading)
     sample, cell_labels = find_centers(cells.values, **clustering)
     labels = np.full(cells.events, DROPPED, dtype=np.int16)
     labels[cells.rows] = cell_labels
     return ClusteredFile(
-        **vars(sample), labels=labels, non_finite=cells.non_finite, gated_out=cells.gated_out, sha256=checksum(path)
+        **vars(sample), labels=labels, non_finite=cells.non_finite, gated_out=cells.gated_out, sha256=sha256
     )
 
 

@@ -3,81 +3,51 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-from vopo.files import slug
 from vopo.planning.check import CheckedProject
 from vopo.planning.plan import Plan, PlannedAnalysis, in_chunks
 from vopo.planning.populations import plan_populations
-from vopo.planning.provenance import describe_run, result_versions
+from vopo.planning.provenance import describe_run
 from vopo.planning.report import describe_for_report
-from vopo.planning.settings import set_json, set_record
+from vopo.planning.settings import SETTINGS, set_json, set_record
+from vopo.planning.sources import CELLS, plan_files, plan_source
 from vopo.planning.tables import plan_bootstrap, plan_rivals
 from vopo.project.choices import is_installed
-from vopo.project.panel import state_columns, used_markers
 
-# Raise this when a change to the code alters centers or solutions. A new version alone reclusters nothing.
-CLUSTERING_REVISION = 1
 PERMUTATIONS_PER_CHUNK = 250
 CLUSTERERS = ("kmeans", "flowsom", "leiden")
 
 
 def plan_jobs(project: CheckedProject) -> Plan:
-    plan = _plan_cells(project) if project.survey else Plan({})
+    SETTINGS.clear()
+    files = plan_files(project)
+    plan = Plan(files, {CELLS: plan_source(project, files)}, describe_run(project))
+    if project.survey:
+        plan = _plan_cells(project, plan)
     plan = replace(plan, analyses={name: _plan_analysis(project, plan, name) for name in project.designs})
     if project.survey:
         plan = plan_populations(project, plan)
     set_json("analyses", {"analyses": list(plan.analyses)})
-    set_json("provenance", describe_run(project))
     set_json("report", describe_for_report(project))
-    return plan
+    return replace(plan, settings=dict(SETTINGS))
 
 
-def _plan_cells(project: CheckedProject) -> Plan:
-    """Nothing here may depend on the sheet's other columns, so that fixing a label reclusters nothing."""
+def _plan_cells(project: CheckedProject, plan: Plan) -> Plan:
     assert project.survey
-    config, surveyed = project.config, project.survey.files
-    keys = {sample: slug(str(path)) for sample, path in sorted(project.files.items())}
-    pooled = [sample for sample in keys if sample not in project.holdout]
-    used, state = used_markers(project.panel), state_columns(project.panel)
-    clustering = config["clustering"] | {"seed": config["seed"]}
-    metaclustering = config["metaclustering"] | {"seed": config["seed"]}
-    solutions = metaclustering.pop("solutions")
-
-    for sample, key in keys.items():
-        file = {"file": str(project.files[sample]), "fingerprint": surveyed[sample].fingerprint}
-        reading = asdict(surveyed[sample].reading)
-        set_json(
-            f"samples/{key}", file | {"reading": reading, "clustering": clustering, "revision": CLUSTERING_REVISION}
-        )
-    set_json("files", {"samples": list(keys), "files": list(keys.values())})
-    set_json("pool", {"files": [keys[sample] for sample in pooled]})
-    set_json("metaclustering", metaclustering)
-    markers = [marker.marker for marker in used]
-    cohort = {"samples": pooled, "markers": markers, "state": state, "solutions": solutions}
-    set_json("cohort", cohort | {"versions": result_versions()})
+    config, source = project.config, plan.cells
+    set_json("files", {"samples": [file.sample for file in plan.files.values()]})
+    set_json("metaclustering", asdict(source.metaclustering))
+    set_json("cohort", asdict(source.cohort) | {"solutions": source.solutions})
     cells = {key: config["cells"][key] for key in ("transform", "gates")} | {"spillover": project.survey.spillover}
-    set_json("protocol", {"panel": [asdict(row) for row in project.panel], "cells": cells, "clustering": clustering})
-
+    panel = [asdict(row) for row in project.panel]
+    set_json("protocol", {"panel": panel, "cells": cells, "clustering": asdict(source.clustering)})
     wanted = {kind for each in config["analyses"].values() if "table" not in each for kind in each["features"]}
-    return Plan(
-        analyses={},
-        events={key: surveyed[sample].events for sample, key in keys.items()},
-        pooled=[keys[sample] for sample in pooled],
-        held_out=[keys[sample] for sample in sorted(project.holdout)],
-        markers=len(used),
-        state_markers=len(state),
-        centers=sum(min(surveyed[sample].events, clustering["centers"]) for sample in pooled),
-        solutions=solutions,
-        metaclusters=solutions * metaclustering["clusters"],
-        atlas_cells=config["atlas"]["cells"],
-        methods={"cluster": clustering["method"], "metacluster": metaclustering["method"]},
-        feature_tables=sorted({"frequency", *wanted}),
-    )
+    return replace(plan, feature_tables=sorted({"frequency", *wanted}))
 
 
 def _plan_analysis(project: CheckedProject, plan: Plan, name: str) -> PlannedAnalysis:
     chosen, design = project.config["analyses"][name], project.designs[name]
     settings = {key: chosen[key] for key in ("features", "keep", "classifier", "trees", "splits", "stratify")}
-    settings |= {"seed": project.config["seed"], "versions": result_versions(), "design": asdict(design), "notes": []}
+    settings |= {"seed": project.config["seed"], "design": asdict(design), "notes": []}
     settings["chunks"] = in_chunks(chosen["permutations"], PERMUTATIONS_PER_CHUNK)
 
     ways = {}
@@ -87,8 +57,8 @@ def _plan_analysis(project: CheckedProject, plan: Plan, name: str) -> PlannedAna
         if project.config["holdout"]:
             settings["notes"] = ["The holdout samples were left out and not scored: no model is saved for a table."]
     else:
-        widths = {"frequency": 1, "functional": plan.state_markers}
-        traits, variables = ["cells"], plan.metaclusters * sum(widths[kind] for kind in chosen["features"])
+        widths = {"frequency": 1, "functional": len(plan.cells.cohort.state)}
+        traits, variables = ["cells"], plan.cells.metaclusters * sum(widths[kind] for kind in chosen["features"])
         ways = _plan_comparison(name, settings, plan)
         if chosen["classifier"] == "forest":
             traits += ["model", *_plan_holdout(project, plan, name)]
@@ -112,7 +82,7 @@ def _plan_holdout(project: CheckedProject, plan: Plan, name: str) -> list[str]:
     unlabelled = [] if chosen["where"] or chosen["baseline"] else sorted(set(samples) - set(design.samples))
     if not design.samples and not unlabelled:
         return []
-    held = {"samples": samples, "files": plan.held_out}
+    held = {"samples": samples, "files": plan.cells.held_out}
     set_json(f"analyses/{name}/holdout", held | {"design": asdict(design), "unlabelled": unlabelled})
     return ["holdout"]
 
@@ -122,11 +92,11 @@ def _plan_comparison(name: str, settings: dict[str, Any], plan: Plan) -> dict[st
     ways: dict[str, tuple[str, dict[str, Any]]] = {
         "ensemble": ("Ensemble", {}),
         "single": ("Single solution", {"single": True}),
-        "unselected": ("Ensemble, no selection", {"keep": plan.centers}),
+        "unselected": ("Ensemble, no selection", {"keep": plan.cells.centers}),
     }
-    if plan.state_markers:
+    if len(plan.cells.cohort.state):
         ways["functional"] = ("Ensemble, functional features", {"kinds": ["functional"]})
-    others = [method for method in CLUSTERERS if method != plan.methods["metacluster"] and is_installed(method)]
+    others = [method for method in CLUSTERERS if method != plan.cells.metaclustering.method and is_installed(method)]
     ways |= {method: (f"Ensemble, metaclustered by {method}", {}) for method in others}
     for way, (label, change) in ways.items():
         set_json(f"analyses/{name}/ways/{way}", {"label": label, "trial": usual | change})

@@ -1,7 +1,10 @@
 """What the rules need to know: which jobs there are, and how big."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any
+
+from vopo.planning.provenance import Provenance
+from vopo.planning.sources import CELLS, PlannedFile, PlannedSource
 
 
 @dataclass(frozen=True)
@@ -24,27 +27,20 @@ class PlannedAnalysis:
 
 @dataclass(frozen=True)
 class Plan:
-    analyses: dict[str, PlannedAnalysis]
-    events: dict[str, int] = field(default_factory=dict)
-    """By file key, in order of sample name."""
-    pooled: list[str] = field(default_factory=list)
-    held_out: list[str] = field(default_factory=list)
-    markers: int = 0
-    state_markers: int = 0
-    centers: int = 0
-    solutions: int = 0
-    metaclusters: int = 0
-    atlas_cells: int = 0
-    methods: dict[str, str] = field(default_factory=dict)
-    """The clusterer of each stage."""
+    files: dict[str, PlannedFile]
+    """By key, in order of sample name."""
+    sources: dict[str, PlannedSource]
+    provenance: Provenance
+    analyses: dict[str, PlannedAnalysis] = field(default_factory=dict)
     feature_tables: list[str] = field(default_factory=list)
     exports: dict[str, str] = field(default_factory=dict)
     """The file key behind each export, which is named for its sample."""
+    settings: dict[str, Any] = field(default_factory=dict)
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        analyses = {name: PlannedAnalysis(**each) for name, each in stored["analyses"].items()}
-        return replace(cls(**stored), analyses=analyses)
+    @property
+    def cells(self) -> PlannedSource:
+        """The source that the analyses of cells use. It has no files where every analysis is of a table."""
+        return self.sources[CELLS]
 
     def analyses_with(self, trait: str) -> list[str]:
         return [name for name, analysis in self.analyses.items() if trait in analysis.traits]

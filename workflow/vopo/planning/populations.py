@@ -5,20 +5,11 @@ from dataclasses import asdict, replace
 from vopo.files import slug
 from vopo.planning.check import CheckedProject
 from vopo.planning.plan import Plan
-from vopo.planning.provenance import result_versions
 from vopo.planning.settings import set_json
 
 
 def plan_populations(project: CheckedProject, plan: Plan) -> Plan:
-    assert project.survey
-    config, surveyed = project.config, project.survey.files
-    files = [
-        {"file": str(path), "reading": asdict(surveyed[sample].atlas_reading)}
-        for sample, path in sorted(project.files.items())
-        if sample not in project.holdout
-    ]
-    atlas = {key: config["atlas"][key] for key in ("method", "cells")} | {"seed": config["seed"]}
-    set_json("atlas", {"files": files, "atlas": atlas, "versions": result_versions()})
+    config = project.config
     set_json("population_names", {"names": project.population_names, "file": config["populations"]["names"]})
     for name, samples in project.differentiation_samples.items():
         chosen = {key: config["analyses"][name]["differentiation"][key] for key in ("statistic", "alpha")}
@@ -27,6 +18,6 @@ def plan_populations(project: CheckedProject, plan: Plan) -> Plan:
 
     exported = {slug(sample): sample for sample in sorted(project.files)}
     set_json(
-        "exports", {"samples": exported, "files": list(plan.events), "analyses": list(project.differentiation_samples)}
+        "exports", {"samples": exported, "files": list(plan.files), "analyses": list(project.differentiation_samples)}
     )
-    return replace(plan, exports=dict(zip(exported, plan.events, strict=True)))
+    return replace(plan, exports=dict(zip(exported, plan.files, strict=True)))

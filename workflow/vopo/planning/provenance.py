@@ -1,9 +1,8 @@
 """What a reader needs to repeat a run."""
 
 import platform
-from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
+from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
@@ -13,34 +12,40 @@ from vopo.files import checksum
 from vopo.planning.check import CheckedProject
 from vopo.project.config import typed_path
 
-_DECISIVE = ("numpy", "scipy", "scikit-learn", "numba", "openTSNE")
-_OTHERS = ("pandas", "flowio", "flowutils", "matplotlib", "snakemake", "flowsom", "igraph", "umap-learn")
+_PACKAGES = (
+    *("numpy", "scipy", "scikit-learn", "numba", "openTSNE", "pandas", "flowio", "flowutils"),
+    *("matplotlib", "snakemake", "flowsom", "igraph", "umap-learn"),
+)
 
 
-def describe_run(project: CheckedProject) -> dict[str, Any]:
-    """The samples' own checksums are added later, by the jobs that read them anyway."""
+@dataclass(frozen=True)
+class Provenance:
+    seed: int
+    versions: dict[str, str]
+    config: dict[str, Any]
+    inputs: dict[str, dict[str, str]]
+    """The checksum of each file that the config names."""
+    samples: dict[str, str]
+    """Each sample's file. Its checksum comes from the job that reads it anyway."""
+
+
+def describe_run(project: CheckedProject) -> Provenance:
     config = project.config
     named = [config.get("samples"), config["panel"], config["cells"]["compensate"], config["populations"]["names"]]
     named += [analysis.get("table") for analysis in config["analyses"].values()]
     inputs = {text: typed_path(Path(), text) for text in named if text}
-    return {
-        "seed": config["seed"],
-        "versions": result_versions() | _versions(_OTHERS) | {"python": platform.python_version()},
-        "config": config,
-        "inputs": {text: {"sha256": checksum(path)} for text, path in inputs.items() if path.is_file()},
-        "samples": {sample: str(path) for sample, path in sorted(project.files.items())},
-    }
+    return Provenance(
+        seed=config["seed"],
+        versions={"vopo": __version__, **_installed_versions(), "python": platform.python_version()},
+        config=config,
+        inputs={text: {"sha256": checksum(path)} for text, path in inputs.items() if path.is_file()},
+        samples={sample: str(path) for sample, path in sorted(project.files.items())},
+    )
 
 
-@cache
-def result_versions() -> dict[str, str]:
-    """Part of the settings of all that follows clustering, so that results are those of the versions recorded."""
-    return {"vopo": __version__, **_versions(_DECISIVE)}
-
-
-def _versions(packages: Iterable[str]) -> dict[str, str]:
+def _installed_versions() -> dict[str, str]:
     versions = {}
-    for package in packages:
+    for package in _PACKAGES:
         with suppress(PackageNotFoundError):
             versions[package] = version(package)
     return versions

@@ -5,7 +5,6 @@ from typing import Any
 
 from vopo.planning.check import CheckedProject
 from vopo.planning.plan import in_chunks
-from vopo.planning.provenance import result_versions
 from vopo.planning.settings import set_json
 from vopo.project.analysis import FEWEST_FOR_QUANTITY, FEWEST_PER_CLASS
 from vopo.project.design import Design
@@ -21,7 +20,7 @@ def plan_bootstrap(project: CheckedProject, name: str) -> tuple[int, list[str]]:
     if most and len(design.classes) != 2:
         return 0, [TWO_CLASSES_ONLY]
     chunks = in_chunks(most, RESAMPLES_PER_CHUNK)
-    settings = {"design": asdict(design), "seed": project.config["seed"], "versions": result_versions()}
+    settings = {"design": asdict(design), "seed": project.config["seed"]}
     if chunks:
         set_json(f"analyses/{name}/bootstrap", settings | {"chunks": chunks})
     return len(chunks), []

@@ -1,0 +1,1 @@
+"""Running jobs under Snakemake: which are out of date, where they run, and how their files reach the project."""

@@ -1,0 +1,110 @@
+"""The jobs that the rules describe. All that vopo uses of Snakemake's rule objects is here."""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from vopo.jobs.code import script_of
+from vopo.jobs.job import LOGS, Job, job_name
+
+Rule = Any
+Wildcards = dict[str, str]
+
+
+class Graph:
+    """Snakemake's own graph holds only a run's targets, and is built too late to tell it what is out of date."""
+
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self._all_rules = {rule.name: rule for rule in rules}
+        self._rules = {name: rule for name, rule in self._all_rules.items() if rule.output}
+        self._jobs: dict[str, Job] = {}
+        self._producers: dict[Path, Job] = {}
+        self._expanding = False
+        for rule in self._rules.values():
+            _check_arguments(rule)
+
+    @property
+    def rule_names(self) -> list[str]:
+        return list(self._rules)
+
+    def give_logs(self) -> None:
+        for rule in self._rules.values():
+            patterns = [f"{{{name}}}" for name in _wildcard_names(rule)]
+            rule.log_modifier = rule.output_modifier
+            rule.set_log(f"{LOGS / job_name(rule.name, patterns)}.log")
+
+    def watch(self, on_job: Callable[[Job], None]) -> None:
+        """Call `on_job` with each job that Snakemake considers, through an input function that adds no file."""
+
+        def watcher(rule: str) -> Callable[[Wildcards], list[str]]:
+            def no_input(wildcards: Wildcards) -> list[str]:
+                if not self._expanding:
+                    on_job(self.job(rule, dict(wildcards.items())))
+                return []
+
+            return no_input
+
+        for rule in self._rules.values():
+            rule.set_input(watcher(rule.name))
+
+    def job(self, rule: str, wildcards: Wildcards) -> Job:
+        ordered = {name: wildcards[name] for name in _wildcard_names(self._rules[rule])}
+        name = job_name(rule, list(ordered.values()))
+        if name not in self._jobs:
+            self._jobs[name] = self._expand(self._rules[rule], ordered)
+        return self._jobs[name]
+
+    def producers(self, paths: Iterable[Path]) -> Iterator[Job]:
+        for path in paths:
+            if path not in self._producers:
+                (rule,) = (rule for rule in self._rules.values() if rule.is_producer(str(path)))
+                self._producers[path] = self.job(rule.name, rule.get_wildcards(str(path)))
+            yield self._producers[path]
+
+    def needed_for(self, target: str) -> dict[str, Job]:
+        """By name, every job that leads to a target rule."""
+        needed: dict[str, Job] = {}
+        unvisited = list(self.producers(map(Path, self._all_rules[target].input)))
+        while unvisited:
+            job = unvisited.pop()
+            if job.name not in needed:
+                needed[job.name] = job
+                unvisited += self.producers(job.input_paths)
+        return needed
+
+    def _expand(self, rule: Rule, wildcards: Wildcards) -> Job:
+        self._expanding = True
+        try:
+            inputs = rule.expand_input(wildcards)[0]
+        finally:
+            self._expanding = False
+        outputs = rule.expand_output(wildcards)[0]
+        params = rule.expand_params(wildcards, inputs, outputs, None)[0]
+        return Job(
+            rule=rule.name,
+            wildcards=wildcards,
+            inputs={name: _paths(files) for name, files in inputs.items()},
+            params=dict(params.items()),
+            outputs={name: Path(file) for name, file in outputs.items()},
+        )
+
+
+def _paths(files: str | list[str]) -> list[Path]:
+    return [Path(files)] if isinstance(files, str) else list(map(Path, files))
+
+
+def _wildcard_names(rule: Rule) -> list[str]:
+    """In the order of the first output's path."""
+    return sorted(rule.wildcard_names, key=lambda name: str(rule.output[0]).index(f"{{{name}"))
+
+
+def _check_arguments(rule: Rule) -> None:
+    """A rule's names must be its script's parameters, so that a misspelt one cannot pass for an empty one."""
+    script = script_of(rule.name)
+    functions = [node for node in ast.parse(script.read_bytes()).body if isinstance(node, ast.FunctionDef)]
+    (main,) = (function for function in functions if function.name == "main")
+    taken = {argument.arg for argument in [*main.args.args, *main.args.kwonlyargs]} - rule.wildcard_names
+    given = [*rule.input.keys(), *rule.params.keys(), *rule.output.keys()]
+    if sorted(given) != sorted(taken):
+        raise TypeError(f"The rule {rule.name} gives {sorted(given)}, but {script} takes {sorted(taken)}.")

@@ -1,0 +1,151 @@
+"""A run as the Snakefile sees it: what is out of date, what must be moved first, and how a job is run."""
+
+import atexit
+import logging
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from vopo.errors import InputError, explained
+from vopo.files import remove
+from vopo.jobs.aside import RETIRED, clear_results, retired_as
+from vopo.jobs.checksums import Checksums
+from vopo.jobs.execution import execute
+from vopo.jobs.graph import Graph, Wildcards
+from vopo.jobs.job import RESULTS, Job, is_result
+from vopo.jobs.lease import Lease
+from vopo.jobs.receipts import RESULT_RECEIPTS, Receipt, is_current, read_receipt, receipt_path
+from vopo.jobs.workers import Workers
+
+REPORT = RESULTS / "report.html"
+_SNAKEMAKE_BACKUPS = Path(".snakemake/backups")
+
+
+class Run:
+    """Made once all the rules are defined. A dry run has no lease, and writes nothing."""
+
+    def __init__(self, workflow: Any, lease: Lease | None) -> None:
+        self._workflow = workflow
+        self._lease = lease
+        self._checksums = Checksums()
+        self._workers = Workers()
+        self._outdated: dict[str, bool] = {}
+        self._asked_to_force: set[str] | None = None
+        self._retired_report = False
+        self.graph = Graph(workflow.rules)
+        self.graph.give_logs()
+        self.graph.watch(self._consider)
+        atexit.register(self._workers.stop)
+        logging.getLogger("snakemake.logging").addFilter(_is_not_about_backups)
+        if workflow.is_main_process:
+            self._checksums.load()
+        if workflow.is_main_process and lease:
+            atexit.register(self._save_checksums, Path.cwd())
+
+    def begin(self, plan: Any) -> None:
+        """Before the first job, take away all that is out of date, so that no failure can leave old beside new."""
+        assert self._lease
+        with explained():
+            if self._workflow.touch:
+                raise InputError("--touch has no effect, since content decides what is run again. Leave it out.")
+            self._lease.share(plan)
+            due = self._jobs(self._workflow.dag.needrun_jobs())
+            self._clear_results(wanted=self.graph.needed_for("all") | self._jobs(self._workflow.dag.jobs))
+            for job in due.values():
+                _clear_work(job)
+            _undo_future_times({path for job in due.values() for path in job.input_paths})
+            remove(_SNAKEMAKE_BACKUPS)
+
+    def execute(self, rule: str, wildcards: Wildcards) -> None:
+        assert self._lease
+        execute(self.graph.job(rule, dict(wildcards.items())), self._lease, self._workers, self._checksums)
+
+    def end(self) -> None:
+        if self._retired_report and not REPORT.exists():
+            print(f"Note: the report was out of date, and was moved to {retired_as(REPORT)}.", file=sys.stderr)
+
+    def _consider(self, job: Job) -> None:
+        """Snakemake goes by files' times, so every input is `ancient` to it, and what is out of date is forced."""
+        if self._asked_to_force is None:
+            self._asked_to_force = set(self._workflow.dag.forcefiles)
+            self._adjust_settings()
+        if self._workflow.is_main_process and self._is_outdated(job):
+            self._workflow.dag.forcefiles.update(map(str, job.outputs.values()))
+
+    def _adjust_settings(self) -> None:
+        """What no profile can say. These settings do not exist yet while the Snakefile is read."""
+        workflow = self._workflow
+        if workflow.execution_settings:
+            # also in a group on a cluster, where each job would start a Snakemake of its own
+            workflow.execution_settings.use_threads = True
+        if workflow.scheduling_settings and workflow.local_exec:
+            # the limiter is for a cluster's queue, and leaves a timer that renews itself for each job
+            workflow.scheduling_settings.max_jobs_per_timespan = None
+
+    def _is_outdated(self, job: Job) -> bool:
+        if job.name not in self._outdated:
+            self._outdated[job.name] = (
+                self._is_forced(job)
+                or any(map(self._is_outdated, self.graph.producers(job.input_paths)))
+                or not is_current(job, self._checksums)
+            )
+        return self._outdated[job.name]
+
+    def _is_forced(self, job: Job) -> bool:
+        by_rule = any(rule.name == job.rule for rule in self._workflow.dag.forcerules)
+        return by_rule or any(str(output) in (self._asked_to_force or ()) for output in job.outputs.values())
+
+    def _jobs(self, snakemake_jobs: Any) -> dict[str, Job]:
+        jobs = (self.graph.job(job.rule.name, job.wildcards_dict) for job in snakemake_jobs if job.output)
+        return {job.name: job for job in jobs}
+
+    def _clear_results(self, wanted: dict[str, Job]) -> None:
+        makers = [job for job in wanted.values() if job.makes_results]
+        outdated = [job for job in makers if self._is_outdated(job)]
+        receipts = _result_receipts()
+        unwanted = receipts.keys() - set(map(receipt_path, makers))
+        current = {receipt_path(job) for job in makers if not self._is_outdated(job)}
+        void = {path: receipt for path, receipt in receipts.items() if path not in current}
+
+        in_the_way = [output for job in outdated for output in job.outputs.values() if is_result(output)]
+        made = [Path(file) for receipt in void.values() for file in receipt.made]
+        self._retired_report = REPORT in in_the_way and REPORT.exists()
+        clear_results([*in_the_way, *filter(is_result, made)], void.values(), self._checksums)
+        for path in void:
+            path.unlink()
+        if unwanted:
+            print(f"Note: results that the config no longer asks for were moved to {RETIRED}.", file=sys.stderr)
+
+    def _save_checksums(self, project: Path) -> None:
+        with suppress(OSError):  # they only save time
+            os.chdir(project)
+            self._checksums.save()
+
+
+def _result_receipts() -> dict[Path, Receipt]:
+    receipts = {path: read_receipt(path) for path in RESULT_RECEIPTS.rglob("*.json")}
+    return {path: receipt for path, receipt in receipts.items() if receipt}
+
+
+def _clear_work(job: Job) -> None:
+    receipt_path(job).unlink(missing_ok=True)
+    for output in job.outputs.values():
+        if not is_result(output):
+            remove(output)
+
+
+def _undo_future_times(paths: set[Path]) -> None:
+    """Snakemake fails a job whose input is dated after its output, as in a project unzipped further west."""
+    now = time.time()
+    for path in paths:
+        for file in (path, path / ".snakemake_timestamp"):
+            if file.exists() and file.stat().st_mtime > now:
+                os.utime(file)
+
+
+def _is_not_about_backups(record: logging.LogRecord) -> bool:
+    """Outputs are flagged `update` only so that Snakemake leaves them alone. It then warns that it has no backup."""
+    return record.funcName != "restore_output"

@@ -1,0 +1,80 @@
+"""The costs of the jobs that make features and predict from them."""
+
+from vopo.planning.costs.units import Cost, feature_megabytes, label_megabytes, megabytes, pool_megabytes
+from vopo.planning.plan import Plan, PlannedAnalysis
+
+
+def features(plan: Plan, source: str) -> Cost:
+    planned = plan.sources[source]
+    size = pool_megabytes(planned) + feature_megabytes(planned)
+    return Cost(megabytes=3 * size, seconds=label_megabytes(planned) / 10)
+
+
+def feature_table(plan: Plan, kind: str) -> Cost:
+    width = len(plan.cells.cohort.state) if kind == "functional" else 1
+    written = len(plan.cells.pooled) * plan.cells.metaclusters * width
+    return Cost(megabytes=2 * feature_megabytes(plan.cells) + 2e-5 * written, seconds=written / 3e5)
+
+
+def other_features(plan: Plan, method: str) -> Cost:
+    pool = pool_megabytes(plan.cells)
+    size = 1000 + 8 * pool + 3 * feature_megabytes(plan.cells)
+    return Cost(megabytes=size, seconds=plan.cells.solutions * (15 + pool / 3))
+
+
+def select(plan: Plan, analysis: str) -> Cost:
+    values = _values(plan.analyses[analysis])
+    return Cost(megabytes=2 * feature_megabytes(plan.cells) + 3 * values, seconds=5 + values)
+
+
+def classify(plan: Plan, analysis: str) -> Cost:
+    planned = plan.analyses[analysis]
+    seconds = 5 + planned.splits * _fit_seconds(planned, planned.trees)
+    return Cost(megabytes=10 * _values(planned) + 8 * _predictions(planned), seconds=seconds)
+
+
+def permute(plan: Plan, analysis: str, chunk: str) -> Cost:
+    planned = plan.analyses[analysis]
+    fits = min(planned.permutations, 250) * min(20, max(4, 2400 // planned.samples))
+    return Cost(megabytes=10 * _values(planned), seconds=2 * fits * _fit_seconds(planned, 50))
+
+
+def summary(plan: Plan, analysis: str) -> Cost:
+    predictions = _predictions(plan.analyses[analysis])
+    return Cost(megabytes=8 * predictions, seconds=predictions)
+
+
+def model(plan: Plan, analysis: str) -> Cost:
+    pool = pool_megabytes(plan.cells)
+    return Cost(megabytes=6 * pool + 10 * _values(plan.analyses[analysis]), seconds=2 + pool / 20)
+
+
+def holdout(plan: Plan, analysis: str) -> Cost:
+    return Cost(megabytes=0, seconds=len(plan.cells.held_out) / 5)
+
+
+def trials(plan: Plan, analysis: str, way: str) -> Cost:
+    size = feature_megabytes(plan.cells)
+    return Cost(megabytes=4 * size, seconds=100 * 20 * (size / 100 + 100 * _tree_seconds(plan.analyses[analysis])))
+
+
+def bootstrap(plan: Plan, analysis: str, chunk: str) -> Cost:
+    values = _values(plan.analyses[analysis])
+    return Cost(megabytes=100 + 20 * values, seconds=125 * (0.3 + 5 * values))
+
+
+def _values(analysis: PlannedAnalysis) -> float:
+    return megabytes(analysis.samples, analysis.variables)
+
+
+def _predictions(analysis: PlannedAnalysis) -> float:
+    return megabytes(analysis.splits, analysis.samples, 4)
+
+
+def _tree_seconds(analysis: PlannedAnalysis) -> float:
+    return 3e-7 * analysis.samples**1.2 * (analysis.variables / 2000) ** 0.5 + 1e-5
+
+
+def _fit_seconds(analysis: PlannedAnalysis, trees: int) -> float:
+    other_learner = 0 if analysis.classifier == "forest" else 0.5 + _values(analysis)
+    return _values(analysis) / 100 + other_learner + trees * _tree_seconds(analysis)
