@@ -12,11 +12,7 @@ if lease:
         RUN_VARIABLE,
 
 
-# Content decides what is run again, not times; and only vopo moves or replaces a file.
-inputflags:
-    ancient,
-
-
+# Or Snakemake would delete a job's old outputs, which may be the user's files.
 outputflags:
     update,
 

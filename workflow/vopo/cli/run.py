@@ -52,7 +52,7 @@ def run_project(directory: Path, forwarded: list[str]) -> int:
     from snakemake.cli import args_to_api
     from snakemake.logging import logger
 
-    directory, console = directory.resolve(), Console(markup=False, highlight=False, soft_wrap=True)
+    directory, console = directory.resolve(), Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
     parser, options = _parse_for_snakemake(directory, forwarded)
     if options.dryrun or options.printshellcmds or options.verbose or options.lint or options.touch or options.unlock:
         return 0 if args_to_api(options, parser) else 1  # here Snakemake's own log is what is asked for

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from snakemake.io import ancient
+from snakemake.rules import Rule
+
 from vopo.jobs.code import script_of
 from vopo.jobs.job import LOGS, Job, job_name
 
-Rule = Any
 Wildcards = dict[str, str]
 
 
@@ -20,7 +22,6 @@ class Graph:
         self._rules = {name: rule for name, rule in self._all_rules.items() if rule.output}
         self._jobs: dict[str, Job] = {}
         self._producers: dict[Path, Job] = {}
-        self._expanding = False
         for rule in self._rules.values():
             _check_arguments(rule)
 
@@ -34,19 +35,24 @@ class Graph:
             rule.log_modifier = rule.output_modifier
             rule.set_log(f"{LOGS / job_name(rule.name, patterns)}.log")
 
-    def watch(self, on_job: Callable[[Job], None]) -> None:
-        """Call `on_job` with each job that Snakemake considers, through an input function that adds no file."""
+    def ignore_times(self, is_due: Callable[[Job], bool]) -> None:
+        """Ask `is_due` of each job that Snakemake considers. The inputs of one that is not are marked `ancient`.
 
-        def watcher(rule: str) -> Callable[[Wildcards], list[str]]:
-            def no_input(wildcards: Wildcards) -> list[str]:
-                if not self._expanding:
-                    on_job(self.job(rule, dict(wildcards.items())))
-                return []
+        The rules cannot mark them all, because Snakemake skips even a forced job if those of its inputs are remade.
+        """
 
-            return no_input
+        def marking(rule: Rule) -> Callable[..., Any]:
+            def expand_input(wildcards: Wildcards, **options: Any) -> Any:
+                expanded = Rule.expand_input(rule, wildcards, **options)
+                if not is_due(self.job(rule.name, wildcards)):
+                    for file in expanded[0]:
+                        ancient(file)
+                return expanded
+
+            return expand_input
 
         for rule in self._rules.values():
-            rule.set_input(watcher(rule.name))
+            rule.expand_input = marking(rule)
 
     def job(self, rule: str, wildcards: Wildcards) -> Job:
         ordered = {name: wildcards[name] for name in _wildcard_names(self._rules[rule])}
@@ -74,11 +80,7 @@ class Graph:
         return needed
 
     def _expand(self, rule: Rule, wildcards: Wildcards) -> Job:
-        self._expanding = True
-        try:
-            inputs = rule.expand_input(wildcards)[0]
-        finally:
-            self._expanding = False
+        inputs = Rule.expand_input(rule, wildcards)[0]
         outputs = rule.expand_output(wildcards)[0]
         params = rule.expand_params(wildcards, inputs, outputs, None)[0]
         return Job(

@@ -37,7 +37,7 @@ class Run:
         self._retired_report = False
         self.graph = Graph(workflow.rules)
         self.graph.give_logs()
-        self.graph.watch(self._consider)
+        self.graph.ignore_times(self._force_if_outdated)
         atexit.register(self._workers.stop)
         logging.getLogger("snakemake.logging").addFilter(_is_not_about_backups)
         if workflow.is_main_process:
@@ -67,13 +67,14 @@ class Run:
         if self._retired_report and not REPORT.exists():
             print(f"Note: the report was out of date, and was moved to {retired_as(REPORT)}.", file=sys.stderr)
 
-    def _consider(self, job: Job) -> None:
-        """Snakemake goes by files' times, so every input is `ancient` to it, and what is out of date is forced."""
+    def _force_if_outdated(self, job: Job) -> bool:
         if self._asked_to_force is None:
             self._asked_to_force = set(self._workflow.dag.forcefiles)
             self._adjust_settings()
-        if self._workflow.is_main_process and self._is_outdated(job):
+        outdated = self._workflow.is_main_process and self._is_outdated(job)
+        if outdated:
             self._workflow.dag.forcefiles.update(map(str, job.outputs.values()))
+        return outdated
 
     def _adjust_settings(self) -> None:
         """What no profile can say. These settings do not exist yet while the Snakefile is read."""
