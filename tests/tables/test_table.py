@@ -206,3 +206,28 @@ def test_the_column_of_names_can_be_the_subject(read):
         "mouse,status,T\nm1,ill,0.1\nm2,well,0.2\nm3,ill,0.4", sheet=None, using=match_table, subject="mouse"
     )
     assert matched.sheet.labels("mouse") == {"m1": "m1", "m2": "m2", "m3": "m3"}
+
+
+@pytest.mark.parametrize("footer", ["", "Mean,0.3\nSD,0.158\n", "SEM,0.0707\n"])
+@pytest.mark.parametrize("names", [["AB", "CV", "SD", "JK", "TW"], ["AB", "JK", "TW", "CV", "SD"]])
+@pytest.mark.parametrize("with_sheet", [False, True])
+def test_initials_are_samples_and_summaries_are_not(read, names, footer, with_sheet):
+    rows = [f"{name},{value}\n" for name, value in zip(names, [0.1, 0.2, 0.3, 0.4, 0.5], strict=True)]
+    sheet = "sample,status\n" + "".join(f"{name},ill\n" for name in names)
+    table = read(",T\n" + "".join(rows) + footer, sheet=sheet if with_sheet else None)
+    assert dict(zip(table.samples, table.values[:, 0], strict=True)) == {
+        name: pytest.approx((row + 1) / 10) for row, name in enumerate(names)
+    }
+
+
+def test_the_summaries_of_each_pasted_table_are_left_out_and_named(read):
+    table = read(",T\nA,0.1\nB,0.3\nMean,0.2\nSD,0.14\n,T\nC,0.5\nMean,0.5\nSD,0", sheet=None)
+    assert table.samples == ["A", "B", "C"]
+    assert "Left out, as they summarise the samples: Mean, SD." in table.notes
+
+
+def test_paths_in_a_table_become_short_names_that_match_it_again(read):
+    text = "file,T\n/home/me/day1/P1.fcs,0.1\n/home/me/day2/P1.fcs,0.2\n/home/me/day2/P2.fcs,0.3"
+    assert read(text, sheet=None).samples == ["P2", "day1/P1", "day2/P1"]
+    table = read(text, sheet="sample,status\nday1/P1,ill\nday2/P1,well\nP2,ill")
+    assert table.values[:, 0].tolist() == [0.3, 0.1, 0.2]

@@ -18,6 +18,7 @@ from vopo.project.sheet import Sheet, read_sheet
 from vopo.project.summary import counted, describe_design, describe_size, design_notes, spread
 from vopo.tables import table as gated
 from vopo.tables.annotations import match_table
+from vopo.tables.leaks import check_no_leak
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class CheckedProject:
 
 def check_project(directory: Path, overrides: Settings | None = None) -> CheckedProject:
     """Read headers and first events only, and write nothing."""
-    config, problems = load_config(directory, overrides), Problems()
+    config = load_config(directory, overrides)
+    problems = Problems()
     if "cohort" in config and not typed_path(directory, config.get("samples", "")).exists():
         raise InputError(
             f"The cohort {config['cohort']} is not in {directory / 'data'} yet, so there is nothing to check.\n"
@@ -86,7 +88,12 @@ def describe(project: CheckedProject) -> list[str]:
 
 def _read_inputs(directory: Path, config: Settings, problems: Problems) -> CheckedProject:
     """All that the analyses share. What has a problem is left empty, so that the rest is still checked."""
-    sheet, panel, survey, files, holdout, names = None, [], None, {}, [], {}
+    sheet: Sheet | None = None
+    panel: list[Marker] = []
+    survey: Survey | None = None
+    files: dict[str, Path] = {}
+    holdout: list[str] = []
+    names: dict[str, str] = {}
     if "samples" in config:
         with problems.caught():
             sheet = read_sheet(typed_path(directory, config["samples"]))
@@ -128,7 +135,8 @@ def _add_cell_analysis(project: CheckedProject, sheet: Sheet, name: str) -> None
 
 
 def _add_table_analysis(project: CheckedProject, path: Path, name: str) -> None:
-    analyses, conditions = project.config["analyses"], project.config["holdout"]
+    analyses = project.config["analyses"]
+    conditions = project.config["holdout"]
     matched = match_table(path, analyses[name], project.sheet, [*analyses.values(), {"where": conditions}])
     holdout = project.holdout if project.sheet else _holdout(matched.sheet, conditions)
     problems = Problems()
@@ -136,6 +144,7 @@ def _add_table_analysis(project: CheckedProject, path: Path, name: str) -> None:
         project.tables[name] = gated.interpret(path, matched, analyses[name])
     with problems.caught():
         _add_design(project, matched.sheet, name, design_analysis(matched.sheet, analyses[name], holdout))
+        check_no_leak(path, matched, project.designs[name])
     problems.raise_any()
 
 
@@ -154,6 +163,11 @@ def _check_settings_apply(settings: Settings, panel: list[Marker], panel_path: s
         return
     if "denominator" in settings:
         raise InputError("`denominator` is for a table of counts. Add `table`, or remove it.")
+    for key in ("exclude", "include"):
+        if settings.get(key):
+            raise InputError(
+                f"`{key}` is for columns of a table. Choose samples with `where`, and markers in the panel."
+            )
     if "functional" in settings["features"] and panel and all(marker.role != "state" for marker in panel):
         raise InputError(
             f"features: functional features are means of state markers, and {panel_path} has none.\n"

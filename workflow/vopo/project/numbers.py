@@ -26,14 +26,14 @@ def is_missing(text: str) -> bool:
 
 def is_number(text: str) -> bool:
     """Whether this is a number with either decimal mark."""
-    return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
+    return _is_plain(text) or bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
 
 
 def decimal_mark(texts: Iterable[str], where: str, separator: str = "") -> str:
     """The decimal mark that fits all these texts. `separator` is the file's, and `where` names it in an error."""
     point = comma = either = ""  # the first text that only a point fits, that only a comma fits, and that both do
     for text in texts:
-        if "," in text or "." in text:
+        if "," in text or ("." in text and not point):
             fits_point = _NUMBER["."].fullmatch(text)
             fits_comma = _NUMBER[","].fullmatch(text)
             if fits_point and fits_comma:
@@ -58,6 +58,8 @@ def decimal_mark(texts: Iterable[str], where: str, separator: str = "") -> str:
 
 def parse_number(text: str, mark: str = ".") -> float | None:
     """The number, NaN if it is missing, or None if this is other text. A percent sign is dropped: `5%` is 5."""
+    if mark == "." and _is_plain(text):
+        return float(text)
     if is_missing(text):
         return math.nan
     if not _NUMBER[mark].fullmatch(text):
@@ -78,3 +80,8 @@ def with_decimal_points(texts: list[str], where: str, separator: str = "") -> li
     mark = decimal_mark(texts, where, separator)
     plain = str.maketrans(mark, ".", "." if mark == "," else ",")
     return [text.translate(plain) if _NUMBER[mark].fullmatch(text) else text for text in texts]
+
+
+def _is_plain(text: str) -> bool:
+    """Digits with at most one point. Nearly every cell is such, and the full patterns are several times slower."""
+    return text.replace(".", "", 1).isdecimal() and len(text) < 300

@@ -1,74 +1,161 @@
 """Matching a table's rows to the sheet, and telling what is known of a sample from what was measured in it."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
+
+import numpy as np
 
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.project.config import Settings
-from vopo.project.grid import name_key
-from vopo.project.numbers import is_missing, is_number
-from vopo.project.sheet import Sheet, file_stem, label_key, without_suffix
+from vopo.project.grid import name_key, read_grid
+from vopo.project.numbers import decimal_mark, is_missing, is_number, parse_number
+from vopo.project.sheet import Sheet, file_folders, file_stem, label_key, names_of_files, without_suffix
 from vopo.project.subjects import subject_like_columns
-from vopo.tables.layout import Layout, read_layout
+from vopo.tables.denominators import is_same_gate
+from vopo.tables.headers import describes_sample, names_cells, says_it_is_a_gate
+from vopo.tables.layout import Layout, SampleFinder, wide_layout
+from vopo.tables.long import spread_long_table
+from vopo.tables.scales import Columns, header_scale, is_total
 
-_DESCRIPTIVE = re.compile(
-    r"(sample|specimen|file|tube|well|plate|batch|run|visit|group|replicate|row)(id|no|number|name)?"
-    r"|index|#|no|nr|number|code|barcode|id|age(\(?years\)?)?|sex|gender|bmi|weight|height|dose|cohort|site|date|year|week|day|time(point)?"
-)
-_ID = re.compile(r"[\s_.-](?i:id)$|[a-z]I[Dd]$")  # but not Myeloid
+MOST_VARIABLES = 10_000
+
+Texts = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
 class Matched:
     """The samples that have values, in order of name."""
 
+    path: Path
+    layout: Layout
     sheet: Sheet
     """The sheet's rows for them, completed with the table's descriptive columns."""
-    measured: dict[str, list[str]]
-    separator: str
+    measured: Texts
+    excluded: set[str]
+    """Measured columns that are no variables, but that other counts may be out of."""
+    included: set[str]
+    """Measured columns that the user vouches for."""
     notes: list[str]
+
+    @cached_property
+    def numbers(self) -> Columns:
+        """The measured columns that are not empty, with NaN for what is missing."""
+        texts = dict.fromkeys(cell for cells in self.measured.values() for cell in cells)
+        mark = decimal_mark(texts, str(self.path), self.layout.separator)
+        parsed = {text: parse_number(text, mark) for text in texts}
+        if None in parsed.values():
+            strays = [
+                f'"{cell}" ({sample}, {name})'
+                for name, cells in self.measured.items()
+                for sample, cell in zip(self.sheet.lines, cells, strict=True)
+                if parsed[cell] is None
+            ]
+            raise InputError(f"{self.path}: not a number: {listed(strays, 3)}.\nCorrect it, or leave the cell blank.")
+        columns = {name: np.array([parsed[cell] for cell in cells]) for name, cells in self.measured.items()}
+        return {name: column for name, column in columns.items() if np.isfinite(column).any()}
+
+    @cached_property
+    def with_percent_signs(self) -> set[str]:
+        return {name for name, cells in self.measured.items() if _has_percent_sign(cells)}
 
 
 def match_table(path: Path, settings: Settings, sheet: Sheet | None, others: Iterable[Settings] = ()) -> Matched:
     """`others` are the project's other analyses, whose outcomes are no variables of this one either."""
     sample_of = _sample_finder(sheet) if sheet else None
-    layout = read_layout(path, sample_of, settings.get("outcome", ""))
-    reserved = {name_key(name) for each in [settings, *others] for name in _named_columns(each)}
-    reserved |= set(map(name_key, sheet.columns if sheet else []))
-    descriptive = _descriptive_columns(path, layout.columns, reserved)
+    layout = _read_layout(path, settings, sample_of)
+    excluded = _listed_columns(path, layout, settings, "exclude")
+    included = _listed_columns(path, layout, settings, "include") - excluded
+    reserved = [name for each in [settings, *others] for name in _named_columns(each)]
+    reserved += sheet.columns if sheet else []
+    descriptive = _descriptive_columns(path, layout.columns, reserved, included)
     measured = {name: cells for name, cells in layout.columns.items() if name not in descriptive}
+    denominators = {name for name in measured if _is_named_denominator(name, settings)}
+    unused = {name for name in excluded - denominators if header_scale(name) != "count"}
+    measured = _without(measured, unused)
+    not_gates = _not_gates(measured, included | denominators)
+    measured = _without(measured, not_gates)
+    if len(measured) - len(set(layout.parents.values()) - layout.parents.keys()) > MOST_VARIABLES:
+        raise InputError(f"{path} has {len(measured)} variables, and the limit is {MOST_VARIABLES}.")
+
     filled = [row for row in range(len(layout.names)) if not all(is_missing(c[row]) for c in measured.values())]
     if not filled:
         raise InputError(f"{path} has no numbers to analyse. Is it the table of gated populations?")
-    samples = [(sample_of or without_suffix)(name) for name in layout.names]
+    samples = list(map(sample_of, layout.names)) if sample_of else _own_names(layout.names)
     rows = _rows_by_sample(path, samples, filled)
-    strangers = [layout.names[row] for row in filled if not samples[row]]
     joined = _join(path, sheet, rows, layout, descriptive)
     measured = {name: [cells[row] for row in rows.values()] for name, cells in measured.items()}
-    echoes = _echoes_of_outcome(joined, settings, measured)
-    left_out = {
-        "as they hold no values": [name for row, name in enumerate(layout.names) if row not in filled],
-        "as the sheet doesn't have them": strangers,
-        "as only the sheet has them": _absent(path, sheet, settings, samples, strangers) if sheet else [],
+    copies = _copies_of_outcome(joined, settings, measured)
+
+    empty_rows = sorted(set(range(len(layout.names))).difference(filled))
+    strangers = [layout.names[row] for row in filled if not samples[row]]
+    absent = _absent(path, sheet, settings, samples, strangers) if sheet else []
+    remarks = {
+        "Left out, as they hold no values": [layout.names[row] for row in empty_rows],
+        "Left out, as the sheet doesn't have them": strangers,
+        "Left out, as only the sheet has them": absent,
+        "Not variables, as they describe the samples": list(descriptive),
+        "Not variables, as the config excludes them": sorted(excluded),
+        "Not variables, as they don't say that they are gates and the others do (see `include`)": not_gates,
+        "Not variables, as they repeat the outcome": copies,
     }
-    notes = [f"Samples are its {'columns' if layout.turned else 'rows'}."]
-    notes += [f"Left out, {reason}: {listed(names)}." for reason, names in left_out.items() if names]
-    notes += [f"Not variables, as they describe the samples: {listed(descriptive, 12)}."] * bool(descriptive)
-    notes += [f"Not variables, as they repeat the outcome: {listed(echoes)}."] * bool(echoes)
-    return Matched(joined, {name: measured[name] for name in measured if name not in echoes}, layout.separator, notes)
+    return Matched(
+        path=path,
+        layout=layout,
+        sheet=joined,
+        measured=_without(measured, copies),
+        excluded=excluded,
+        included=included,
+        notes=layout.notes + [f"{remark}: {listed(names, 12)}." for remark, names in remarks.items() if names],
+    )
 
 
-def _sample_finder(sheet: Sheet) -> Callable[[str], str | None]:
-    """A table may name a sample by its name or its file, with or without the extension."""
+def _read_layout(path: Path, settings: Settings, sample_of: SampleFinder | None) -> Layout:
+    grid = read_grid(path)
+    long = spread_long_table(path, grid, sample_of, want_counts="denominator" in settings)
+    return long or wide_layout(path, grid, sample_of, settings.get("outcome", ""))
+
+
+def _sample_finder(sheet: Sheet) -> SampleFinder:
+    """A table may name a sample by its name or its file, with or without the extension and the folders."""
     spellings = [sheet.columns["sample"], sheet.columns.get("file", {})]
     exact = {name: sample for column in reversed(spellings) for sample, name in column.items() if name}
     pairs = {(label_key(file_stem(name)), sample) for name, sample in exact.items()}
     owners = Counter(key for key, _ in pairs)
     loose = {key: sample for key, sample in pairs if owners[key] == 1}
-    return lambda name: exact.get(name) or exact.get(without_suffix(name)) or loose.get(label_key(file_stem(name)))
+
+    @cache
+    def sample_of(name: str) -> str | None:
+        stem = file_stem(name)
+        forms = [name, without_suffix(name), *(f"{folder}/{stem}" for folder in file_folders(name))]
+        return next((exact[form] for form in forms if form in exact), None) or loose.get(label_key(stem))
+
+    return sample_of
+
+
+def _own_names(names: list[str]) -> list[str | None]:
+    """Without a sheet, a sample is named as in the table; but a file's path is shortened."""
+    by_file = names_of_files(names)
+    return [short if _is_file(name) else name for name, short in zip(names, by_file, strict=True)]
+
+
+def _is_file(name: str) -> bool:
+    return without_suffix(name) != name or name.startswith(("/", "~/", "\\")) or name[1:3] in (":/", ":\\")
+
+
+def _listed_columns(path: Path, layout: Layout, settings: Settings, key: str) -> set[str]:
+    """The columns that a list in the config names. A gate's name stands for all of its statistics."""
+    wanted = {name_key(name): name for name in settings.get(key, [])}
+    if not wanted:
+        return set()
+    spellings = {name: {name_key(name), name_key(name.partition("|")[0])} for name in layout.columns}
+    known = {name_key(layout.name_header)}.union(*spellings.values())
+    if unknown := [name for spelling, name in wanted.items() if spelling not in known]:
+        hint = nearest_hint(unknown[0], layout.columns) or " Correct the name, or remove it."
+        raise InputError(f'{key}: {path} has no column named "{listed(unknown)}".{hint}')
+    return {name for name in layout.columns if spellings[name] & wanted.keys()}
 
 
 def _named_columns(settings: Settings) -> list[str]:
@@ -76,35 +163,64 @@ def _named_columns(settings: Settings) -> list[str]:
     return [*single, *(name for key in ("covariates", "where", "baseline") for name in settings.get(key, []))]
 
 
-def _descriptive_columns(path: Path, columns: dict[str, list[str]], reserved: set[str]) -> list[str]:
+def _descriptive_columns(path: Path, columns: Texts, reserved: list[str], included: set[str]) -> Texts:
+    """`reserved` are the names that the sheet or an analysis uses, which are never variables."""
     first_values = {name: {"": cells[0]} for name, cells in columns.items()}
-    reserved = reserved | set(map(name_key, subject_like_columns(Sheet(path, first_values, {}))))
-    return [
-        name
+    subjects = subject_like_columns(Sheet(path, first_values, {}))
+    reserved_keys = set(map(name_key, [*reserved, *subjects]))
+    return {
+        name: cells
         for name, cells in columns.items()
-        if name_key(name) in reserved
-        or _DESCRIPTIVE.fullmatch(name_key(name))
-        or _ID.search(name)
-        or _is_mostly_words(cells)
-    ]
+        if name_key(name) in reserved_keys
+        or (name not in included and (describes_sample(name) or _is_mostly_words(cells)))
+    }
 
 
 def _is_mostly_words(cells: list[str]) -> bool:
-    kinds = [is_number(cell) or cell[0] in "<>" for cell in cells if not is_missing(cell)]
-    return 2 * sum(kinds) < len(kinds)
+    numeric = [is_number(cell) or cell[0] in "<>" for cell in cells if not is_missing(cell)]
+    return 2 * sum(numeric) < len(numeric)
+
+
+def _is_named_denominator(name: str, settings: Settings) -> bool:
+    return "denominator" in settings and is_same_gate(name, settings["denominator"])
+
+
+def _not_gates(measured: Texts, vouched_for: set[str]) -> list[str]:
+    """Where gates say that they are, the columns that don't. Signalling values often outnumber labelled gates."""
+    candidates = {name: cells for name, cells in measured.items() if name not in vouched_for and not is_total(name)}
+    silent = [name for name, cells in candidates.items() if not (says_it_is_a_gate(name) or _has_percent_sign(cells))]
+    labelled = len(candidates) - len(silent)
+    is_the_custom = labelled > len(silent) or (labelled > 1 and not any(map(names_cells, silent)))
+    if not is_the_custom or len(silent) > 5 * labelled:
+        return []
+    # Live and Live/T belong with Live/T/CD4.
+    tops = {name.partition("/")[0] for name in candidates if name.count("/") > 1 and "|" not in name}
+    return [name for name in silent if name.partition("/")[0] not in tops]
+
+
+def _has_percent_sign(cells: list[str]) -> bool:
+    return any(cell.endswith("%") for cell in cells)
+
+
+def _without(columns: Texts, names: Iterable[str]) -> Texts:
+    unwanted = set(names)
+    return {name: cells for name, cells in columns.items() if name not in unwanted}
 
 
 def _rows_by_sample(path: Path, samples: list[str | None], filled: list[int]) -> dict[str, int]:
     named = sorted((sample, row) for row in filled if (sample := samples[row]))
     if repeated := [sample for sample, count in Counter(sample for sample, _ in named).items() if count > 1]:
-        raise InputError(f"{path} has the sample {listed(repeated)} more than once. Rename or delete all but one.")
+        raise InputError(
+            f"{path} has the sample {listed(repeated)} more than once.\nIf these are different samples, give each "
+            "its own name. If there is a row per sample and gate, head the column of gates `population`."
+        )
     if not named:
         raise InputError(f"{path} has no values for any of the sheet's samples. Is it the table you meant?")
     return dict(named)
 
 
-def _join(path: Path, sheet: Sheet | None, rows: dict[str, int], layout: Layout, descriptive: list[str]) -> Sheet:
-    extra = {name: layout.columns[name] for name in descriptive}
+def _join(path: Path, sheet: Sheet | None, rows: dict[str, int], layout: Layout, descriptive: Texts) -> Sheet:
+    extra = dict(descriptive)
     if layout.name_header:
         extra[layout.name_header] = layout.names
     own = {name: {sample: cells[row] for sample, row in rows.items()} for name, cells in extra.items()}
@@ -116,18 +232,24 @@ def _join(path: Path, sheet: Sheet | None, rows: dict[str, int], layout: Layout,
     return Sheet(sheet.path, columns, {sample: sheet.lines[sample] for sample in rows}, sheet.separator)
 
 
-def _echoes_of_outcome(sheet: Sheet, settings: Settings, measured: dict[str, list[str]]) -> list[str]:
-    """Columns that are the outcome under another name: the same numbers, or a code for each class."""
+def _copies_of_outcome(sheet: Sheet, settings: Settings, measured: Texts) -> list[str]:
+    """Columns that are the outcome under another name, blanks aside: the same numbers, or a code for each class."""
     if not sheet.find(settings.get("outcome", "")):
         return []
     labels = list(map(label_key, sheet.labels(settings["outcome"]).values()))
+    return [name for name, cells in measured.items() if _is_copy(cells, labels)]
 
-    def echoes(cells: list[str]) -> bool:
-        pairs = {(cell, label) for cell, label in zip(cells, labels, strict=True) if label}
-        codes = len({cell for cell, _ in pairs}) == len(set(labels) - {""}) == len(pairs) <= len(labels) / 2
-        return codes or all(label_key(cell) == label for cell, label in pairs)
 
-    return [name for name, cells in measured.items() if any(labels) and echoes(cells)]
+def _is_copy(cells: list[str], labels: list[str]) -> bool:
+    code_of: dict[str, str] = {}
+    compared = 0
+    for cell, label in zip(cells, labels, strict=True):
+        if not (is_missing(cell) or is_missing(label)):
+            compared += 1
+            if code_of.setdefault(label, label_key(cell)) != label_key(cell):
+                return False
+    is_one_to_one = 1 < len(set(code_of.values())) == len(code_of)
+    return is_one_to_one and (2 * len(code_of) <= compared or all(label == code for label, code in code_of.items()))
 
 
 def _absent(path: Path, sheet: Sheet, settings: Settings, found: list[str | None], strangers: list[str]) -> list[str]:

@@ -1,6 +1,8 @@
 """What each column measures: its header says, or else the table as a whole does. Its own range never does."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +12,13 @@ from vopo.errors import InputError, listed
 Columns = dict[str, Vector]
 
 LARGEST_ARCSINH = 10
-TOTAL = r"^(?:total|all|ungated|root)[\s_.|]*(?:cells?|events?)?[\s_.|]*(?:counts?)?$"
+_TOTAL = r"^(?:total|all|ungated|root)[\s_.|]*(?:cells?|events?)?[\s_.|]*(?:counts?)?$"
+
+
+class Reading(NamedTuple):
+    scale: str
+    evidence: str
+    """What decided the scale, in words."""
 
 
 def _word(words: str) -> str:
@@ -24,41 +32,47 @@ _HEADERS = {
     "percent": rf"%|{_word('percent|percents|percentage|pct|freq[. ]+of')}",
     "fraction": _word("fractions?|frac"),
     "share": _word("freq|frequency|frequencies|proportions?|prop"),
-    "count": rf"{_word('counts?|events|eventcounts?')}|^#|#$|{TOTAL}",
+    "count": rf"{_word('counts?|events|eventcounts?')}|^#|#$|{_TOTAL}",
 }
 _EXPECTED = {"percent": (0, 100), "fraction": (0, 1), "count": (0, np.inf), "concentration": (0, np.inf)}
 
 
 def header_scale(header: str) -> str:
     """The scale that a header states, or an empty text. In FlowJo's `gate | statistic`, the gate's name is ignored."""
-    statistic = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", header.rpartition("|")[2]).casefold().strip()
+    return _statistic_scale(header.rpartition("|")[2])
+
+
+@lru_cache(2**14)
+def _statistic_scale(text: str) -> str:
+    statistic = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).casefold().strip()
     if statistic.startswith(("freq. of", "freq of")):
         return "percent"
     return next((scale for scale, pattern in _HEADERS.items() if re.search(pattern, statistic)), "")
 
 
-def decide_scales(
-    columns: Columns, with_percent_signs: set[str], configured: str, where: str
-) -> dict[str, tuple[str, str]]:
-    """Each column's scale, and what decided it."""
+def is_total(header: str) -> bool:
+    return bool(re.search(_TOTAL, header.casefold()))
+
+
+def decide_scales(columns: Columns, with_percent_signs: set[str], configured: str, where: str) -> dict[str, Reading]:
     if configured == "value":
-        return dict.fromkeys(columns, ("value", "the config"))
+        return dict.fromkeys(columns, Reading("value", "the config"))
     stated = {name: "percent" if name in with_percent_signs else header_scale(name) for name in columns}
     if shares := {name: columns[name] for name in columns if stated[name] == "share"}:
         scale = configured if configured in ("count", "fraction", "percent") else _share_scale(shares)
         stated |= dict.fromkeys(shares, scale)
     if configured == "concentration":  # which is often headed "count"
         stated = {name: "" if scale == "count" else scale for name, scale in stated.items()}
-    scales = {name: (scale, "their headers or signs") for name, scale in stated.items()}
+    readings = {name: Reading(scale, "their headers or signs") for name, scale in stated.items()}
     if silent := {name: columns[name] for name in columns if not stated[name]}:
         if configured != "auto":
-            decided = configured, "the config"
+            reading = Reading(configured, "the config")
         elif {"percent", "fraction"} & set(stated.values()) or len(silent) < len(columns) / 2:
-            decided = "value", "the table as a whole"  # a table that labels its proportions has no others
+            reading = Reading("value", "the table as a whole")  # a table that labels its proportions has no others
         else:
-            decided = _joint_scale(silent, where), "the table as a whole"
-        scales |= dict.fromkeys(silent, decided)
-    return scales
+            reading = Reading(_joint_scale(silent, where), "the table as a whole")
+        readings |= dict.fromkeys(silent, reading)
+    return readings
 
 
 def out_of_range(values: Vector, scale: str) -> Vector:
@@ -85,7 +99,8 @@ def _joint_scale(columns: Columns, where: str) -> str:
         return "count" if _whole(values) else "value"
     if not _whole(values) and values.max() > LARGEST_ARCSINH:
         return "percent"
-    rival, scale = ("counts", "count") if _whole(values) else ("transformed intensities", "value")
+    scale = "count" if _whole(values) else "value"
+    rival = "counts" if _whole(values) else "transformed intensities"
     raise InputError(
         f"{where}: the scale of {listed(columns, 3)} is ambiguous. Their headers don't say, and values from "
         f"{values.min():g} to {values.max():g} could be percentages or {rival}.\n"

@@ -6,15 +6,22 @@ from pathlib import Path
 
 import numpy as np
 
-from vopo.arrays import Mask, Matrix
+from vopo.arrays import Mask, Matrix, Vector
 from vopo.errors import InputError, listed
-from vopo.project.numbers import decimal_mark, parse_number
+from vopo.project.config import Settings
 from vopo.project.sheet import Sheet
-from vopo.tables.annotations import Matched, Settings, match_table
-from vopo.tables.denominators import FEW_EVENTS, choose_denominators, counted_base, evident_denominator, largest_count
-from vopo.tables.scales import Columns, decide_scales, out_of_range
+from vopo.tables.annotations import Matched, match_table
+from vopo.tables.denominators import (
+    FEW_EVENTS,
+    choose_denominators,
+    counted_bases,
+    evident_denominator,
+    is_parent_count,
+    largest_count,
+)
+from vopo.tables.scales import Columns, Reading, decide_scales, out_of_range
 
-MOST_VARIABLES = 10_000
+_MOST_READINGS = 30
 _MEANINGS = {
     "percent": "percentages",
     "fraction": "fractions",
@@ -39,37 +46,59 @@ class GatedTable:
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class _Variable:
+    scale: str
+    values: Vector
+    reading: str
+
+
 def interpret(path: Path, matched: Matched, settings: Settings) -> GatedTable:
     """The numbers of a table that `match_table` has read."""
-    samples, columns = matched.sheet.samples, _parse(path, matched)
-    scales = _scales(path, matched, columns, settings)
-    _check_ranges(path, samples, columns, scales)
-    counts = [name for name in columns if scales[name][0] == "count"]
-    denominators = _denominators(path, columns, counts, settings)
-    _check_denominators(path, samples, columns, denominators)
-    variables = [name for name in columns if name in denominators or name not in denominators.values()]
-    kinds, values, few_events, readings = [], [], [], []
-    for name in variables:
-        scale, evidence = scales[name]
-        base = columns.get(denominators.get(name) or counted_base(name, counts), np.full(len(samples), np.inf))
-        divisor = np.where(base > 0, base, np.nan) if name in denominators else 100 if scale == "percent" else 1
-        kinds.append("proportion" if name in denominators or scale in ("percent", "fraction") else scale)
-        values.append(columns[name] / divisor)
-        few_events.append(base < FEW_EVENTS)
-        counted = name in denominators
-        readings.append(f'counts out of "{denominators[name]}"' if counted else f"{_MEANINGS[scale]}, by {evidence}")
-    empty = [name for name in matched.measured if name not in columns]
-    notes = matched.notes + [f"Not variables, as they are empty: {listed(empty)}."] * bool(empty)
-    return GatedTable(samples, variables, kinds, np.column_stack(values), np.column_stack(few_events), readings, notes)
+    samples = matched.sheet.samples
+    columns = matched.numbers
+    readings = _read_scales(matched, settings)
+    _check_ranges(path, samples, columns, readings)
+    counts = [name for name in columns if readings[name].scale == "count"]
+    denominators = _denominators(matched, counts, settings)
+    only_divide = set(denominators.values()) - denominators.keys()
+    names = [name for name in columns if not (name in only_divide or name in matched.excluded or is_parent_count(name))]
+    if not names:
+        raise InputError(f"{path} has no numbers apart from the outcome. Is it the table of gated populations?")
+    _check_denominators(path, samples, columns, {name: denominators[name] for name in names if name in denominators})
+
+    variables = [
+        _share_of(columns, name, denominators[name])
+        if name in denominators
+        else _as_read(columns[name], readings[name])
+        for name in names
+    ]
+    bases = counted_bases(names, counts) | denominators
+    unknown = np.full(len(samples), np.inf)
+    notes = list(matched.notes)
+    if empty := [name for name in matched.measured if name not in columns]:
+        notes.append(f"Not variables, as they are empty: {listed(empty)}.")
+    return GatedTable(
+        samples=samples,
+        variables=names,
+        scales=[variable.scale for variable in variables],
+        values=np.column_stack([variable.values for variable in variables]),
+        few_events=np.column_stack([columns[bases[name]] if name in bases else unknown for name in names]) < FEW_EVENTS,
+        readings=[variable.reading for variable in variables],
+        notes=notes,
+    )
 
 
 def guess_denominator(path: Path, settings: Settings, sheet: Sheet | None) -> str | None:
     """For a new project's config: the likeliest denominator, if the table holds counts."""
     matched = match_table(path, settings, sheet)
-    columns = _parse(path, matched)
-    counts = [name for name, (scale, _) in _scales(path, matched, columns, settings).items() if scale == "count"]
-    only_counts = len(counts) == len(columns) > 1
-    return evident_denominator(counts, only_counts=only_counts) or (only_counts and largest_count(columns)) or None
+    counts = [name for name, reading in _read_scales(matched, settings).items() if reading.scale == "count"]
+    only_counts = len(counts) == len(matched.numbers) > 1
+    if evident := evident_denominator(counts, matched.layout.parents, only_counts=only_counts):
+        return evident
+    # The largest of a list of clusters does not hold the others.
+    may_hold_the_rest = only_counts and not matched.layout.is_long
+    return (largest_count(matched.numbers) or None) if may_hold_the_rest else None
 
 
 def describe(table: GatedTable) -> list[str]:
@@ -78,7 +107,10 @@ def describe(table: GatedTable) -> list[str]:
     for variable, reading in zip(table.variables, table.readings, strict=True):
         groups[reading].append(variable)
     lines = [f"The table has {len(table.samples)} samples and {len(table.variables)} variables.", *table.notes]
-    lines += [f"{len(names)} read as {reading}: {listed(names, 3)}." for reading, names in groups.items()]
+    readings = [f"{len(names)} read as {reading}: {listed(names, 3)}." for reading, names in groups.items()]
+    lines += readings[:_MOST_READINGS]
+    if len(readings) > _MOST_READINGS:
+        lines.append("The results' look/variables.tsv will say how the other variables were read.")
     if missing := np.isnan(table.values).sum():
         lines.append(f"{missing} missing values are filled from each training set.")
     if flagged := [name for name, few in zip(table.variables, table.few_events.T, strict=True) if few.any()]:
@@ -89,43 +121,42 @@ def describe(table: GatedTable) -> list[str]:
     return lines
 
 
-def _parse(path: Path, matched: Matched) -> Columns:
-    if len(matched.measured) > MOST_VARIABLES:
-        raise InputError(f"{path} has {len(matched.measured)} variables, and the limit is {MOST_VARIABLES}.")
-    texts = dict.fromkeys(cell for cells in matched.measured.values() for cell in cells)
-    mark = decimal_mark(texts, str(path), matched.separator)
-    numbers = {text: parse_number(text, mark) for text in texts}
-    if None in numbers.values():
-        cells = [
-            f'"{cell}" ({sample}, {name})'
-            for name, column in matched.measured.items()
-            for sample, cell in zip(matched.sheet.samples, column, strict=True)
-            if numbers[cell] is None
-        ]
-        raise InputError(f"{path}: not a number: {listed(cells, 3)}.\nCorrect it, or leave the cell blank.")
-    columns = {name: np.array([numbers[cell] for cell in cells]) for name, cells in matched.measured.items()}
-    if not any(np.isfinite(column).any() for column in columns.values()):
-        raise InputError(f"{path} has no numbers apart from the outcome. Is it the table of gated populations?")
-    return {name: column for name, column in columns.items() if np.isfinite(column).any()}
+def _share_of(columns: Columns, name: str, denominator: str) -> _Variable:
+    events = np.where(columns[denominator] > 0, columns[denominator], np.nan)
+    return _Variable("proportion", columns[name] / events, f'counts out of "{denominator}"')
 
 
-def _scales(path: Path, matched: Matched, columns: Columns, settings: Settings) -> dict[str, tuple[str, str]]:
-    signed = {name for name in columns if any(cell.endswith("%") for cell in matched.measured[name])}
+def _as_read(values: Vector, reading: Reading) -> _Variable:
+    return _Variable(
+        scale="proportion" if reading.scale in ("percent", "fraction") else reading.scale,
+        values=values / 100 if reading.scale == "percent" else values,
+        reading=f"{_MEANINGS[reading.scale]}, by {reading.evidence}",
+    )
+
+
+def _read_scales(matched: Matched, settings: Settings) -> dict[str, Reading]:
+    columns = matched.numbers
     configured = settings.get("scale", "auto")
     if configured == "auto" and "denominator" in settings:
         configured = "count"
-    scales = decide_scales(columns, signed, configured, str(path))
-    percents = [name for name in columns if scales[name][0] == "percent" and name not in signed]
-    # A workbook stores a cell that shows 12% as 0.12.
-    if not matched.separator and configured != "percent" and not any((columns[name] > 1).any() for name in percents):
-        scales |= dict.fromkeys(percents, ("fraction", "the workbook's percentages, none of which is above 1"))
-    return scales
+    readings = decide_scales(columns, matched.with_percent_signs, configured, str(matched.path))
+    # A workbook stores a cell that shows 12% as 0.12, and flowWorkspace heads its fractions `percent`.
+    may_store_fractions = matched.layout.is_long or not matched.layout.separator
+    if may_store_fractions and configured != "percent":
+        unsigned = [name for name in columns if name not in matched.with_percent_signs]
+        percents = [name for name in unsigned if readings[name].scale == "percent"]
+        if not any((columns[name] > 1).any() for name in percents):
+            readings |= dict.fromkeys(percents, Reading("fraction", "the percentages, none of which is above 1"))
+    return readings
 
 
-def _denominators(path: Path, columns: Columns, counts: list[str], settings: Settings) -> dict[str, str]:
+def _denominators(matched: Matched, counts: list[str], settings: Settings) -> dict[str, str]:
+    path = matched.path
+    columns = matched.numbers
+    stated = matched.layout.parents
     only_counts = len(counts) == len(columns) > 1
-    if denominator := settings.get("denominator") or evident_denominator(counts, only_counts=only_counts):
-        return choose_denominators(counts, denominator, str(path))
+    if denominator := settings.get("denominator") or evident_denominator(counts, stated, only_counts=only_counts):
+        return choose_denominators(counts, denominator, str(path), stated)
     if only_counts and settings.get("scale") != "count":
         raise InputError(
             f"{path} holds counts, and it is not clear what they are out of.\n"
@@ -135,11 +166,11 @@ def _denominators(path: Path, columns: Columns, counts: list[str], settings: Set
     return {}
 
 
-def _check_ranges(path: Path, samples: list[str], columns: Columns, scales: dict[str, tuple[str, str]]) -> None:
+def _check_ranges(path: Path, samples: list[str], columns: Columns, readings: dict[str, Reading]) -> None:
     if cells := [
-        f"{column[row]:g} ({samples[row]}, {name}) is no {scales[name][0]}"
+        f"{column[row]:g} ({samples[row]}, {name}) is no {readings[name].scale}"
         for name, column in columns.items()
-        for row in np.flatnonzero(out_of_range(column, scales[name][0]))
+        for row in np.flatnonzero(out_of_range(column, readings[name].scale))
     ]:
         raise InputError(
             f"{path}: {listed(cells, 3)}.\nCorrect the value, or add `scale: value` to the analysis to take the "
