@@ -25,6 +25,7 @@ SAVED = {
     "Excel on Windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "old Mac": CLEAN.replace("\n", "\r"),
     "keywords above": "$CYT,Aria\n$TOT,300\n\n" + CLEAN,
+    "a row of dashes": CLEAN.replace("\n", "\n-,-,-\n", 1),
     "blank rows": CLEAN.replace("\n", "\n\n", 3) + "\n\n",
     "empty rows": CLEAN.replace("\n", "\n,,\n", 3) + ",,\n",
     "a comma after each row": CLEAN.replace("\n", ",\n"),

@@ -86,6 +86,7 @@ MATRICES = {
     "rows in another order": FRAME[::-1].to_csv(),
     "decimal commas below a title": "Matrix 1\n\n" + FRAME.to_csv(sep=";", decimal=","),
     "FlowJo's names": FRAME.rename(columns=lambda name: f"{name} :: {DYES[name]}").add_prefix("Comp-", 0).to_csv(),
+    "a row of dashes": FRAME.to_csv().replace("\n", "\n-,-,-,-\n", 1),
     "markers": FRAME.rename(columns=DYES).to_csv(index=False, sep="\t"),
     "R, with no corner": FRAME.to_csv(index_label=False),
 }

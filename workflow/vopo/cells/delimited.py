@@ -26,7 +26,8 @@ _SEPARATORS = "\t;,"
 class _Names(NamedTuple):
     """The line that heads the table."""
 
-    place: int
+    first_row: int
+    """The line at which the numbers start."""
     separator: str
     cells: list[str]
 
@@ -81,7 +82,10 @@ class CsvStore:
                 ) as tables:
                     yield from (_as_float32(table.loc[:, self.is_numeric].to_numpy()) for table in tables)
             except ValueError as error:
-                raise InputError(f"it is not a table of numbers ({str(error).strip()}). Export it again.") from None
+                raise InputError(
+                    f"it is not a table of numbers ({str(error).strip()}). "
+                    "Export it again, with plain numbers and no thousands separators."
+                ) from None
 
 
 def read_csv_header(path: Path) -> Header:
@@ -92,7 +96,7 @@ def read_csv_header(path: Path) -> Header:
         head = stream.read(_HEAD_BYTES)
         encoding = text_encoding(head[:_ENCODING_BYTES]) or "utf-8"
         lines = _lines(head, encoding)
-        place, separator, names = _find_names(lines)
+        first_row, separator, names = _find_names(lines)
         check_limit(len(names), MOST_CHANNELS, "channels")
 
         # The first bytes may hold the byte-order mark, and UTF-16's characters start at even ones.
@@ -101,13 +105,13 @@ def read_csv_header(path: Path) -> Header:
         if not tail or len(_split(tail[-1], separator)) < len(names):
             raise InputError("it is truncated: its last row is shorter than its header. Copy or export it again.")
 
-        body = list(filter(_is_filled, lines[place + 1 :]))
+        body = list(filter(_is_filled, lines[first_row:]))
         events = len(body) * size // len(head)
         check_limit(events, MOST_EVENTS, "events")
         columns = list(zip_longest(*(_split(line, separator) for line in body[:20]), fillvalue=""))[: len(names)]
         is_numeric = [any(map(is_number, cells)) or all(map(is_missing, cells)) for cells in columns]
         decimal = decimal_mark(chain(*compress(columns, is_numeric)), "it", separator)
-    store = CsvStore(path, encoding, place + 1, is_numeric, separator, decimal)
+    store = CsvStore(path, encoding, first_row, is_numeric, separator, decimal)
     return Header(path, events, _channels(list(compress(names, is_numeric))), {}, store)
 
 
@@ -128,13 +132,14 @@ def _lines(content: bytes, encoding: str) -> list[str]:
 
 
 def _is_filled(line: str) -> bool:
-    return bool(line.strip(f" {_SEPARATORS}"))
+    """A row of dashes, as for units, is as good as empty."""
+    return bool(line.strip(f" -{_SEPARATORS}"))
 
 
 def _find_names(lines: list[str]) -> _Names:
     """The line above the first line that is mostly numbers."""
     filled = ((place, line) for place, line in enumerate(lines) if _is_filled(line))
-    for (place, line), (_, below) in pairwise(filled):
+    for (_, line), (place, below) in pairwise(filled):
         separator = max(_SEPARATORS, key=lambda mark: len(_split(line, mark)))
         names = _split(line, separator)
         values = _split(below, separator)

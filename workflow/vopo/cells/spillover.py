@@ -95,10 +95,11 @@ def read_spillover(path: Path) -> Spillover:
     from vopo.project.grid import read_grid  # the jobs that read cells need no workbook reader
 
     grid = read_grid(path)
-    start = next((place for place, row in enumerate(grid.rows) if place and _ends_in_numbers(row)), 0)
-    body = grid.rows[start:]
+    rows = [row for row in grid.rows if not all(map(is_missing, row))]
+    start = next((place for place, row in enumerate(rows) if place and _ends_in_numbers(row)), 0)
+    body = rows[start:]
     size = len(body)
-    names = [name for name in grid.rows[start - 1] if name][-size:]
+    names = [name for name in rows[start - 1] if name][-size:] if start else []
     if not start or len(names) != size or len(body[0]) - size not in (0, 1):
         raise InputError(f"{path} is not a square matrix of numbers below a row of channel names. Export it again.")
     numbers = parse_numbers([cell for row in body for cell in row[-size:]], str(path), grid.separator)
