@@ -3,8 +3,7 @@ import pytest
 from scipy.stats import norm
 from sklearn import metrics
 
-from vopo.evaluation.curves import BAND_AT, roc_curve, roc_curves
-from vopo.outcomes.outcomes import Outcomes
+from vopo.outcomes.curves import BAND_AT, roc_curve
 
 
 def width(curve):
@@ -41,11 +40,3 @@ def test_repeating_each_subjects_sample_does_not_narrow_the_band():
     once = roc_curve(positive, probability, np.arange(30), seed=1)
     repeated = roc_curve(positive.repeat(6), probability.repeat(6), np.arange(30).repeat(6), seed=1)
     assert width(repeated) == pytest.approx(width(once), rel=0.03)
-
-
-def test_each_of_three_classes_is_scored_against_the_rest():
-    values = np.arange(30) % 3
-    probabilities = np.random.default_rng(0).random((30, 3)) + np.eye(3)[values] * [0, 0.3, 1]
-    curves = roc_curves(Outcomes(values, np.arange(30), 3), probabilities, seed=1)
-    expected = [metrics.roc_auc_score(values == label, probabilities[:, label]) for label in range(3)]
-    assert [curve.auc for curve in curves.values()] == pytest.approx(expected)

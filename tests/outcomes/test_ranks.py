@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from vopo.outcomes.outcomes import Outcomes
-from vopo.populations.ranks import RankTest
+from vopo.outcomes.ranks import RankTest
 
 
 def rank_test(values, subjects, classes, batches=None):
-    outcomes = Outcomes(np.asarray(values), np.asarray(subjects), classes)
-    return RankTest.of(outcomes, np.zeros(len(values), int) if batches is None else np.asarray(batches))
+    batches = np.zeros(len(values), int) if batches is None else np.asarray(batches)
+    if classes:
+        return RankTest.of_groups(values, classes, subjects, batches)
+    return RankTest.of_trend(values, subjects, batches)
 
 
 @pytest.fixture
@@ -68,7 +69,8 @@ def test_effects_are_the_estimates_of_hodges_and_lehmann(random):
 def test_three_pairs_cannot_bound_an_effect():
     outcome = np.tile([0, 1], 3)
     test = rank_test(outcome, np.repeat(np.arange(3), 2), 2)
-    assert test.shifts(np.array([[0.0, 1, 0, 2, 0, 3]]).T, outcome, error=0.05).ravel().tolist() == [2, -np.inf, np.inf]
+    shifts = test.shifts(np.array([[0.0, 1, 0, 2, 0, 3]]).T, outcome, error=0.05)
+    assert np.ravel(shifts).tolist() == [2, -np.inf, np.inf]
 
 
 def test_batches_that_equal_the_outcome_leave_no_evidence():

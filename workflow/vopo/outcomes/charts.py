@@ -1,0 +1,118 @@
+"""What to draw, as plain records: a type of outcome describes its figures in these, and `figures` draws them."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import pandas as pd
+
+from vopo.arrays import Indices, Vector
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Samples in named groups, each with a colour of its own."""
+
+    name: str
+    levels: list[str]
+    codes: Indices
+    """Each sample's position in `levels`."""
+
+    on_the_atlas: ClassVar = "Each class shows equally many cells."
+    as_dots: ClassVar = "A dot per sample and a bar at each class's median"
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Samples along a range of colours."""
+
+    name: str
+    values: Vector
+
+    on_the_atlas: ClassVar = "Each cell has its sample's value."
+    as_dots: ClassVar = "A dot per sample"
+
+
+Colouring = Levels | Scale
+
+
+@dataclass(frozen=True)
+class Guide:
+    """A dashed line to compare with, such as chance."""
+
+    x: list[float]
+    y: list[float]
+
+
+@dataclass(frozen=True)
+class Line:
+    x: Vector
+    y: Vector
+    colour: int = 0
+    label: str = ""
+    """Its entry in the legend, if it has one."""
+
+
+@dataclass(frozen=True)
+class Band:
+    x: Vector
+    low: Vector
+    high: Vector
+    colour: int = 0
+
+
+@dataclass(frozen=True)
+class Dots:
+    """Each on an upright line from `low` to `high`."""
+
+    x: Vector
+    y: Vector
+    low: Vector
+    high: Vector
+    colours: Indices
+
+
+Mark = Guide | Line | Band | Dots
+
+
+@dataclass(frozen=True)
+class Ticks:
+    places: list[float]
+    labels: list[str]
+    upright: bool = False
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Limits and ticks that aren't given are chosen to suit the marks."""
+
+    label: str = ""
+    limits: tuple[float, float] | None = None
+    ticks: Ticks | None = None
+
+
+@dataclass(frozen=True)
+class Plot:
+    x: Axis
+    y: Axis
+    marks: list[Mark]
+    title: str = ""
+    headings: Ticks | None = None
+    """Texts along the top."""
+    same_scales: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    """One figure of one or more plots."""
+
+    name: str
+    """Of its files."""
+    title: str
+    caption: str
+    table: pd.DataFrame
+    """The numbers that it shows."""
+    plots: list[Plot]
+    colours: int = 1
+    """How many groups its marks' colours are counted among."""
+    wide: bool = False
+    """Whether each plot takes the page's width, or is square."""

@@ -1,0 +1,203 @@
+"""One rank test for every design, and the effect size that goes with it.
+
+Subjects are compared with each other by their means, and with themselves where their outcome varies. The two parts
+are independent, and add up. In the plain designs this is the rank-sum, signed-rank, Kruskal-Wallis or Spearman test.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.stats import chi2, mannwhitneyu, norm, rankdata, wilcoxon
+
+from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.outcomes.levels import number_levels
+
+_TINY = 1e-9
+_HALVINGS = 22
+_MOST_FOR_EXACT = 50
+
+
+class Shifts(NamedTuple):
+    """Each column's effect, with the ends of its interval."""
+
+    estimate: Vector
+    low: Vector
+    high: Vector
+
+
+@dataclass(frozen=True)
+class RankTest:
+    """A unit is the mean of a subject's samples that share an outcome and a batch."""
+
+    to_units: sparse.csr_array
+    to_subjects: sparse.csr_array
+    subjects: Indices
+    """Each unit's subject."""
+    batches_between: Matrix
+    """An orthonormal basis, over subjects, of what batches explain."""
+    between: Matrix
+    """Subjects x terms: the outcome, less what batches explain."""
+    within: Matrix
+    """Units x terms: the outcome, less what subjects and batches explain."""
+    batches_within: Matrix
+    two_groups: bool
+
+    @classmethod
+    def of_groups(cls, groups: Indices, count: int, subjects: Indices, batches: Indices) -> Self:
+        """Each group but the first is a term."""
+        return cls._of(groups, subjects, batches, lambda units: np.eye(count)[units, 1:], two_groups=count == 2)
+
+    @classmethod
+    def of_trend(cls, numbers: Vector, subjects: Indices, batches: Indices) -> Self:
+        """The one term is the rank of the number."""
+        return cls._of(numbers, subjects, batches, lambda units: rankdata(units)[:, None] / len(units))
+
+    @classmethod
+    def _of(
+        cls,
+        outcome: Vector,
+        subjects: Indices,
+        batches: Indices,
+        as_terms: Callable[[Vector], Matrix],
+        *,
+        two_groups: bool = False,
+    ) -> Self:
+        units = number_levels(zip(subjects, outcome, batches, strict=True))
+        first = np.unique(units, return_index=True)[1]
+        owners = number_levels(subjects[first].tolist())
+        to_subjects = _averaging(owners)
+        terms = as_terms(outcome[first])
+        in_batch = np.eye(batches.max() + 1)[batches[first]]
+        departures = terms - (to_subjects @ terms)[owners]
+        varies = (to_subjects @ np.abs(departures)).sum(axis=1, keepdims=True)[owners] > _TINY
+        batches_between = _basis(to_subjects @ in_batch)
+        batches_within = _basis(varies * (in_batch - (to_subjects @ in_batch)[owners]))
+        return cls(
+            to_units=_averaging(units),
+            to_subjects=to_subjects,
+            subjects=owners,
+            batches_between=batches_between,
+            between=_less(to_subjects @ terms, batches_between),
+            within=_less(departures, batches_within),
+            batches_within=batches_within,
+            two_groups=two_groups,
+        )
+
+    def scores(self, values: Matrix) -> tuple[Matrix, Matrix]:
+        """For each column of samples' values: the statistic of each term, and their covariance under the null."""
+        units = self.to_units @ values
+        means = self.to_subjects @ units
+        step = 1 / (len(means) + 1)
+        ranks = _less(rankdata(np.round(means, 12), axis=0) * step, self.batches_between)
+        statistic = ranks.T @ self.between
+        freedom = max(len(means) - self.batches_between.shape[1], 1)
+        covariance = np.multiply.outer((ranks**2).sum(axis=0) / freedom, self.between.T @ self.between)
+
+        paired = np.flatnonzero(self.within.any(axis=1))
+        if len(paired):
+            step = 1 / (len(paired) / 2 + 1)
+            sums = self._signed_rank_sums(units[paired] - means[self.subjects[paired]], paired) * step
+            statistic += sums.sum(axis=0)
+            # the variance comes from each subject's own sum, so more samples of a subject are not more subjects
+            covariance += np.einsum("sci,scj->cij", sums, sums)
+        # the continuity correction stops short of 0, to keep the sign
+        correction = step / 2 if self.two_groups else 0
+        size = np.maximum(np.abs(statistic) - correction, _TINY)
+        return np.sign(np.round(statistic, 9)) * size, covariance
+
+    def _signed_rank_sums(self, departures: Matrix, paired: Indices) -> Matrix:
+        """Subjects x columns x terms. A pair's sum is half the signed rank of its difference."""
+        departures = np.round(departures, 12)
+        signed_ranks = np.sign(departures) * (rankdata(np.abs(departures), axis=0) + 0.5) / 4
+        signed_ranks = _less(signed_ranks, self.batches_within[paired])
+        of_subject = (self.to_subjects[:, paired] > 0).astype(np.float64)
+        return np.stack([of_subject @ (signed_ranks * term[:, None]) for term in self.within[paired].T], axis=2)
+
+    def p_values(self, values: Matrix) -> Vector:
+        statistic, covariance = self.scores(values)
+        squares = np.einsum("ci,cij,cj->c", statistic, _inverses(covariance), statistic)
+        freedom = np.linalg.matrix_rank(np.vstack([self.between, self.within]), tol=_TINY)
+        p_values = np.maximum(chi2.sf(squares, max(freedom, 1)), np.finfo(float).tiny)
+        if self.two_groups and freedom and self.to_subjects.shape[0] <= _MOST_FOR_EXACT:
+            self._make_exact(p_values, np.round(self.to_units @ values, 12))
+        return p_values
+
+    def _make_exact(self, p_values: Vector, units: Matrix) -> None:
+        """Plain pairs and plain groups have exact p-values, in the columns without ties."""
+        subjects = len(self.between)
+        if len(units) == 2 * subjects and self.within.all() and not self.batches_within.size:
+            changes = np.round(self.to_subjects @ (units * self.within), 12)
+            untied = _untied(np.abs(changes)) & changes.all(axis=0)
+            if untied.any():
+                p_values[untied] = wilcoxon(changes[:, untied], method="exact").pvalue
+        elif len(units) == subjects and self.batches_between.shape[1] == 1:
+            untied = _untied(units)
+            second = self.between[:, 0] > 0
+            if untied.any():
+                columns = units[:, untied]
+                p_values[untied] = mannwhitneyu(columns[second], columns[~second], method="exact").pvalue
+
+    def z_scores(self, values: Matrix) -> Vector:
+        """For two groups or a trend: positive where values rise with the outcome."""
+        statistic, covariance = self.scores(values)
+        return statistic[:, 0] / np.sqrt(np.maximum(covariance[:, 0, 0], _TINY))
+
+    def shifts(self, values: Matrix, outcome: Vector, *, error: float) -> Shifts:
+        """The Hodges-Lehmann slope of each column on the outcome, and its interval.
+
+        They are the slopes whose removal leaves a z-score of 0, or one at the edge of significance.
+        """
+        if not (self.between.any() or self.within.any()):
+            return Shifts(*np.full((3, values.shape[1]), np.nan))
+        edge = norm.isf(error / 2)
+        # the estimate is the middle of the range over which z is 0
+        targets = np.repeat([_TINY**2, -(_TINY**2), edge, -edge], values.shape[1])
+        repeated = np.tile(values, 4)
+        reach = 8 * np.ptp(repeated, axis=0) / np.ptp(outcome) + _TINY
+        low = -reach
+        high = reach
+        for _ in range(_HALVINGS):
+            middle = (low + high) / 2
+            too_low = self.z_scores(repeated - np.outer(outcome, middle)) > targets
+            low = np.where(too_low, middle, low)
+            high = np.where(too_low, high, middle)
+        slopes = np.select([low == -reach, high == reach], [-np.inf, np.inf], np.round((low + high) / 2, 4) + 0.0)
+        from_below, from_above, lower, upper = slopes.reshape(4, -1)
+        with np.errstate(invalid="ignore"):
+            return Shifts((from_below + from_above) / 2, lower, upper)
+
+
+def spearman(outcome: Vector, values: Matrix) -> Vector:
+    """Each column's rank correlation with the outcome; 0 for one that is constant."""
+    return _standard_ranks(outcome[:, None])[:, 0] @ _standard_ranks(values)
+
+
+def _standard_ranks(values: Matrix) -> Matrix:
+    centred = rankdata(values, axis=0) - (len(values) + 1) / 2
+    return centred / np.maximum(np.linalg.norm(centred, axis=0), 0.5)
+
+
+def _inverses(covariances: Matrix) -> Matrix:
+    return np.linalg.pinv(covariances, _TINY, hermitian=True)
+
+
+def _untied(values: Matrix) -> Mask:
+    return np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0) == 0, axis=0) == 0
+
+
+def _averaging(levels: Indices) -> sparse.csr_array:
+    return sparse.csr_array((1 / np.bincount(levels)[levels], (levels, np.arange(len(levels)))))
+
+
+def _basis(columns: Matrix) -> Matrix:
+    vectors, lengths, _ = np.linalg.svd(columns, full_matrices=False)
+    return vectors[:, lengths > _TINY]
+
+
+def _less(values: Matrix, basis: Matrix) -> Matrix:
+    """What the basis leaves unexplained, with rounding error set to 0."""
+    left = values - basis @ (basis.T @ values)
+    return np.where(np.abs(left) > _TINY, left, 0)
