@@ -1,3 +1,8 @@
+# These are functions because Snakemake takes quadratic time over a long list of inputs.
+def centers_of_every_file(wildcards):
+    return expand(rules.cluster.output, sample=plan.files)
+
+
 def centers_of_source(wildcards):
     return expand(rules.cluster.output, sample=plan.sources[wildcards.source].pooled)
 

@@ -1,7 +1,7 @@
 use rule job as provenance with:
     """Record all that a reader needs to repeat the run."""
     input:
-        centers=expand(rules.cluster.output, sample=plan.files),
+        centers=centers_of_every_file,
     output:
         record="results/provenance.json",
     params:

@@ -1,5 +1,6 @@
 """Writing and reading the workflow's own files. No reader ever sees half of one."""
 
+import csv
 import json
 import re
 import secrets
@@ -94,11 +95,19 @@ def read_json(path: Path) -> Any:
 
 def write_table(path: Path, table: "pd.DataFrame") -> None:
     """Write a TSV for people. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    inert = table.copy(deep=False)
-    for column in table.select_dtypes(exclude="number"):
-        inert[column] = table[column].map(_inert)
-    with atomically(path) as partial:
-        inert.rename(columns=_inert).to_csv(partial, sep="\t", index=False, float_format="%.7g", lineterminator="\n")
+    columns = [_spelled(column) for _, column in table.items()]
+    with atomically(path) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
+        writer.writerow(map(_inert, table.columns))
+        writer.writerows(zip(*columns, strict=True))
+
+
+def _spelled(column: "pd.Series") -> np.ndarray:
+    """Each distinct value is spelled once, which is several times as fast as pandas' own writer."""
+    codes, distinct = column.factorize()
+    spell = "{:.7g}".format if column.dtype.kind == "f" else _inert
+    texts = [*map(spell, distinct.tolist()), ""]  # the code of a missing value is -1
+    return np.array(texts, dtype=object)[codes]
 
 
 def _inert(value: Any) -> Any:

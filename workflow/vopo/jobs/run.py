@@ -21,6 +21,7 @@ from vopo.jobs.receipts import RESULT_RECEIPTS, Receipt, is_current, read_receip
 from vopo.jobs.workers import Workers
 
 REPORT = RESULTS / "report.html"
+_JOBS_WEIGHED = 32
 _SNAKEMAKE_BACKUPS = Path(".snakemake/backups")
 
 
@@ -85,6 +86,8 @@ class Run:
         if workflow.scheduling_settings and workflow.local_exec:
             # the limiter is for a cluster's queue, and leaves a timer that renews itself for each job
             workflow.scheduling_settings.max_jobs_per_timespan = None
+            # or it weighs every waiting job each time that one ends
+            workflow.scheduling_settings.subsample = max(_JOBS_WEIGHED, workflow.resource_settings.cores or 0)
 
     def _is_outdated(self, job: Job) -> bool:
         if job.name not in self._outdated:

@@ -11,6 +11,7 @@ from vopo import __version__
 from vopo.files import checksum
 from vopo.planning.check import CheckedProject
 from vopo.project.config import typed_path
+from vopo.project.sample_files import readable
 
 _PACKAGES = (
     *("numpy", "scipy", "scikit-learn", "numba", "openTSNE", "pandas", "flowio", "flowutils"),
@@ -39,7 +40,7 @@ def describe_run(project: CheckedProject) -> Provenance:
         versions={"vopo": __version__, **_installed_versions(), "python": platform.python_version()},
         config=config,
         inputs={text: {"sha256": checksum(path)} for text, path in inputs.items() if path.is_file()},
-        samples={sample: str(path) for sample, path in sorted(project.files.items())},
+        samples={sample: readable(path) for sample, path in sorted(project.files.items())},
     )
 
 
