@@ -3,7 +3,7 @@
 import fnmatch
 import io
 import posixpath
-import struct
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -23,19 +23,25 @@ SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls"}
 MOST_CELLS = 5_000_000
 MOST_UNPACKED_MEGABYTES = 400
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, expat.ExpatError, ElementTree.ParseError, KeyError)
-_XLSB_DIMENSIONS = b"\x94\x01\x10"  # a BrtWsDim record's type and length
+# The binary formats' records of a worksheet's dimensions: type, length, first and last row, first and last column.
+_XLS_DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00..\0\0(..[\0\1]\0).\0(.[\0\1])\0\0", re.DOTALL)
+_XLSB_DIMENSIONS = re.compile(rb"\x94\x01\x10....(....)....(....)", re.DOTALL)
 
 
 def read_workbook(path: Path, content: bytes) -> Iterator[Iterator[list[str]]]:
     """The rows of each visible worksheet."""
     try:
         archive = _open_archive(path, content)
+        is_xlsx = archive is not None and "xl/workbook.bin" not in archive.namelist()
+        if not is_xlsx:
+            _measure_binary(f"{path}: a sheet", content, archive)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for worksheet in workbook.sheets_metadata:
             if worksheet.visible == SheetVisibleEnum.Visible:
                 extent = _Extent(f"{path}: the sheet {worksheet.name}")
-                if archive:
-                    _measure(archive, worksheet.name, extent)
+                if archive and is_xlsx:
+                    with archive.open(_xlsx_part(archive, worksheet.name)) as stream:
+                        _measure_xlsx(stream, extent)
                 yield _rows(workbook.get_sheet_by_name(worksheet.name, load_merged_cells=True), extent)
     except _DAMAGE as error:
         raise InputError(f"{path} cannot be read as a workbook ({error}). Save it again, as xlsx or CSV.") from None
@@ -60,7 +66,7 @@ class _Extent:
 
 
 def _open_archive(path: Path, content: bytes) -> zipfile.ZipFile | None:
-    """None for an xls file, which is no archive and has at most 65,536 rows of 256 cells."""
+    """None for an xls file, which is no archive."""
     if not content.startswith(b"PK"):
         return None
     archive = zipfile.ZipFile(io.BytesIO(content))
@@ -69,14 +75,16 @@ def _open_archive(path: Path, content: bytes) -> zipfile.ZipFile | None:
     return archive
 
 
-def _measure(archive: zipfile.ZipFile, name: str, extent: _Extent) -> None:
-    if "xl/workbook.bin" in archive.namelist():
-        for part in fnmatch.filter(archive.namelist(), "xl/worksheets/*.bin"):
-            with archive.open(part) as stream:
-                _measure_xlsb(stream, _Extent(f"{extent.where} or another"))
-    else:
-        with archive.open(_xlsx_part(archive, name)) as stream:
-            _measure_xlsx(stream, extent)
+def _measure_binary(where: str, content: bytes, archive: zipfile.ZipFile | None) -> None:
+    """By the dimensions that each worksheet declares: xls counts them from 1, and xlsb from 0."""
+    if archive is None:
+        for row, column in _XLS_DIMENSIONS.findall(content):
+            _Extent(where).reach(int.from_bytes(row, "little"), int.from_bytes(column, "little"))
+        return
+    for part in fnmatch.filter(archive.namelist(), "xl/worksheets/*.bin"):
+        with archive.open(part) as stream:
+            for row, column in _XLSB_DIMENSIONS.findall(stream.read(1024))[:1]:
+                _Extent(where).reach(int.from_bytes(row, "little") + 1, int.from_bytes(column, "little") + 1)
 
 
 def _xlsx_part(archive: zipfile.ZipFile, name: str) -> str:
@@ -118,13 +126,6 @@ def _column_number(letters: str) -> int:
     for letter in letters.upper():
         number = 26 * number + ord(letter) - ord("A") + 1
     return number
-
-
-def _measure_xlsb(stream: IO[bytes], extent: _Extent) -> None:
-    dimensions = stream.read(1024).partition(_XLSB_DIMENSIONS)[2]
-    if len(dimensions) >= 16:
-        _, last_row, _, last_column = struct.unpack_from("<4I", dimensions)
-        extent.reach(last_row + 1, last_column + 1)
 
 
 def _rows(worksheet: CalamineSheet, extent: _Extent) -> Iterator[list[str]]:
