@@ -26,6 +26,8 @@ analyses:
 - Labels need no quotes: `007`, `NA`, `no` and `2020-01-01` are read as they are written.
 - One value can stand for a list of one: `covariates: age`.
 - A key with nothing after it keeps its default. An unknown or repeated key is an error.
+- Analyses can share settings through YAML's anchors and merge keys (`<<: *name`). A config holds at most 1 MB, and
+  100,000 values with every alias written out.
 - `clustering.centers` below means `centers`, indented under `clustering`.
 """
 KINDS = {"string": "text", "integer": "whole number", "number": "number", "boolean": "true or false"}

@@ -23,6 +23,7 @@ CLEAN = [{"sample": "007", "site": "Zürich"}, {"sample": "NA", "site": "37°"}]
         "Sample;site\r\n007;Zürich\r\nNA;37°\r\n;\r\n".encode("cp1252"),
         "sample\tsite\r\n007\tZürich\r\nNA\t37°\r\n".encode("utf-16"),
         '"SAMPLE", "site",\r"007", "Zürich",\r\r NA ,37°,'.encode("utf-8-sig"),
+        "```csv\nｓａｍｐｌｅ,site\n007,Zürich\nNA,37°\n```\n".encode(),
         "sep=;\nStudy 4, visit 1\nBy A, B\n\n;sample;site\n;007;Zu\u0308rich\n;sample;site\n;NA;37°".encode(),
     ],
 )
@@ -138,7 +139,7 @@ def test_written_text_is_no_formula_and_reads_back(tmp_path):
     [
         (["1,5", "1.234", "2.000,25 %"], "\t", [1.5, 1234, 2000.25]),
         (["1.5", "1,234", "−2e3", "1 000"], "\t", [1.5, 1234, -2000, 1000]),
-        (["1,234"], ",", [1234]),
+        (["1,234", "１２．５"], ",", [1234, 12.5]),
         (["1,234"], ";", [1.234]),
         (["1.234"], "\t", [1.234]),
         (["n/a", "", "<5", "inf", "1e999", "1.2.3"], "", [math.nan, math.nan, None, None, None, None]),

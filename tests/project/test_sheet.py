@@ -104,3 +104,7 @@ def test_a_column_that_may_fit_the_files_by_chance_is_not_taken_for_them(tmp_pat
 )
 def test_files_that_share_a_name_get_only_the_folders_that_tell_them_apart(tmp_path, files, samples):
     assert list(read_sheet(write(tmp_path / "s.csv", "\n".join(["file", *files]))).lines) == samples
+
+
+def test_a_row_of_totals_is_no_sample(tmp_path):
+    assert read_sheet(write(tmp_path / "s.csv", "sample,group,age\nA,x,30\nSD,y,40\nTotal,,70")).samples == ["A", "SD"]

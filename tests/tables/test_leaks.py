@@ -37,6 +37,8 @@ def variables(tmp_path):
         {"pop9": [*(2 - CASE[:-3]), None, None, None]},
         {"rfs_months": 40 - 30 * CASE + JITTER},
         {"Follow-up (days)": 900 * JITTER},
+        {"t_followup": 900 * JITTER},
+        {"Mean survival": 900 * JITTER},
         {"timeToEvent": 900 * JITTER},
     ],
 )
@@ -76,7 +78,11 @@ def test_a_doubtful_column_that_gives_the_outcome_stops_the_run_until_the_user_d
 
 @pytest.mark.parametrize(
     ("gates", "added"),
-    [(PLAIN, {"pop9": (900 * CASE + 99 * JITTER).round()}), (LABELLED, {"risk ratio": CASE + JITTER / 2})],
+    [
+        (PLAIN, {"pop9": (900 * CASE + 99 * JITTER).round()}),
+        (LABELLED, {"risk ratio": CASE + JITTER / 2}),
+        ([f"{name} MFI" for name in PLAIN], {"risk ratio": CASE + JITTER / 2}),
+    ],
 )
 def test_a_column_of_another_kind_than_the_rest_is_doubtful_whatever_its_name(variables, gates, added):
     with pytest.raises(InputError, match="almost perfectly"):

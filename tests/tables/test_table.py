@@ -56,6 +56,7 @@ def test_a_flowjo_export_reads_as_it_is(read):
         "Gates of May\n\nid;T;NK\na;12,5 %;50 %\n;;\nb;25 %;n/a\nc;37,5 %;6,25 %",
         "Gates of May\n,gate,A,B,C\n1,T,12.5,25,37.5\n2,NK,50,,6.25",
         "FCS Filename,tube 1.fcs,tube 2,TUBE 3.FCS\nT,0.125,0.25,0.375\nNK,0.5,,0.0625",
+        "A,B,C,gate\n0.125,0.25,0.375,T\n0.5,,0.0625,NK",
         "id,T,NK,Total events\nA,10,40,80\nB,50,,200\nC,600,100,1600",
         "id,Patient ID,age,status,note,T,NK\nA,7,61,1,ok,0.125,0.5\nB,8,45,0,,0.25,\nC,9,70,1,late,0.375,0.0625",
     ],
@@ -231,3 +232,15 @@ def test_paths_in_a_table_become_short_names_that_match_it_again(read):
     assert read(text, sheet=None).samples == ["P2", "day1/P1", "day2/P1"]
     table = read(text, sheet="sample,status\nday1/P1,ill\nday2/P1,well\nP2,ill")
     assert table.values[:, 0].tolist() == [0.3, 0.1, 0.2]
+
+
+def test_a_page_of_notes_before_the_table_is_passed_over(tmp_path):
+    with pd.ExcelWriter(tmp_path / "gates.xlsx") as book:
+        pd.DataFrame({"Gated in May": ["See the next page"]}).to_excel(book, sheet_name="notes", index=False)
+        pd.DataFrame(FRACTIONS, index=list("ABC"), columns=["T", "NK"]).to_excel(book, sheet_name="gates")
+    np.testing.assert_allclose(read_gated_table(tmp_path / "gates.xlsx", {}, None).values, FRACTIONS)
+
+
+def test_a_sum_of_percentages_is_no_denominator(read):
+    table = read("id,T %,NK %,T count,Total\nA,10.5,4,900,914.5\nB,20,5,800,825\nC,30,6,700,736")
+    assert table.scales == ["proportion", "proportion", "count"]

@@ -12,7 +12,7 @@ from jsonschema import Draft202012Validator, ValidationError
 
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.locations import APP
-from vopo.project.grid import read_text
+from vopo.project.grid import read_text, without_code_fence
 from vopo.project.problems import Problems
 
 CONFIG = Path("config/config.yaml")
@@ -48,7 +48,7 @@ def load_config(directory: Path, overrides: dict[str, Any] | None = None) -> dic
     if not path.is_file():
         raise InputError(f"There is no {path}. Name a project's folder, or start one with `vopo init`.")
     reader = _Reader(path)
-    config = reader.read(read_text(path, MOST_MEGABYTES))
+    config = reader.read(without_code_fence(read_text(path, MOST_MEGABYTES)))
     if overrides:
         overriding = _Reader("--config")
         config = _merged(config, overriding.read(yaml.safe_dump(overrides)))
@@ -165,7 +165,8 @@ def _expanded_size(node: yaml.Node, sizes: dict[yaml.Node, int]) -> int:
 def _merge_sources(node: yaml.Node) -> list[yaml.MappingNode]:
     """The mappings after a merge key; none if anything else is there."""
     sources = node.value if isinstance(node, yaml.SequenceNode) else [node]
-    return sources if all(isinstance(source, yaml.MappingNode) for source in sources) else []
+    mappings = [source for source in sources if isinstance(source, yaml.MappingNode)]
+    return mappings if len(mappings) == len(sources) else []
 
 
 def _key_hint(key: str, known: Schema) -> str:

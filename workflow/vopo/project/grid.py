@@ -49,7 +49,7 @@ class Records:
 
 def name_key(name: str) -> str:
     """What a column's name has in common with its other spellings: `Sample ID`, `sample_id`, `sample.id`."""
-    return re.sub(r"[\s_.]", "", name).casefold()
+    return re.sub(r"[\s_.]", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def read_text(path: Path, most_megabytes: int = MOST_MEGABYTES) -> str:
@@ -60,9 +60,14 @@ def read_text(path: Path, most_megabytes: int = MOST_MEGABYTES) -> str:
     return content.decode(encoding, errors="replace")
 
 
+def without_code_fence(text: str) -> str:
+    """Text copied from a web page may keep Markdown's fence. Its lines are left blank, so that numbers still hold."""
+    return re.sub(r"(?m)^```\w*(?=\r?$)", "", text) if text.lstrip().startswith("```") else text
+
+
 def read_grid(path: Path) -> Grid:
     """The file's table; of a workbook, its first sheet that is not empty."""
-    return next(_grids(path))
+    return next(read_grids(path))
 
 
 def read_records(path: Path, known: Iterable[str]) -> Records:
@@ -72,7 +77,7 @@ def read_records(path: Path, known: Iterable[str]) -> Records:
     def likeness(row: list[str]) -> tuple[int, bool]:
         return len(spelling.keys() & set(map(name_key, row))), sum(map(bool, row)) > max(1, len(row) / 2)
 
-    starts = [(grid, start) for grid in _grids(path) for start in range(len(grid.rows))[:MOST_TITLE_ROWS]]
+    starts = [(grid, start) for grid in read_grids(path) for start in range(len(grid.rows))[:MOST_TITLE_ROWS]]
     grid, start = max(starts, key=lambda place: likeness(place[0].rows[place[1]]))
     header = grid.rows[start]
     body = grid.rows[start + 1 :]
@@ -109,7 +114,7 @@ def _read_bytes(path: Path, most_megabytes: int = MOST_MEGABYTES) -> bytes:
         raise InputError(f"{path} cannot be read ({error.strerror}). Check its path.") from None
 
 
-def _grids(path: Path) -> Iterator[Grid]:
+def read_grids(path: Path) -> Iterator[Grid]:
     """The file's tables that are not empty, of which there is at least one."""
     grids: Iterable[Grid]
     if path.suffix.lower() in workbook.SUFFIXES:
@@ -125,7 +130,7 @@ def _grids(path: Path) -> Iterator[Grid]:
 
 
 def _text_grid(path: Path) -> Grid:
-    utf8 = _INVISIBLE.sub("", read_text(path)).encode()
+    utf8 = without_code_fence(_INVISIBLE.sub("", read_text(path))).encode()
     # Split by the wrong separator, a header of thousands of gates is one field.
     csv.field_size_limit(max(csv.field_size_limit(), len(utf8)))
     separator = max(_SEPARATORS, key=lambda candidate: _rows_split_in_a_run(utf8, candidate))

@@ -14,7 +14,7 @@ def _number_pattern(mark: str, thousands: str) -> re.Pattern[str]:
     return re.compile(rf"[+−-]?(?:(?:{groups}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+−-]?\d+)?\s*%?")
 
 
-_NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_NUMBER = {".": _number_pattern(".．", ","), ",": _number_pattern(",", ".")}
 
 _DECORATION = {mark: re.compile(rf"[^\deE+{mark}-]") for mark in _NUMBER}
 
@@ -64,7 +64,7 @@ def parse_number(text: str, mark: str = ".") -> float | None:
         return math.nan
     if not _NUMBER[mark].fullmatch(text):
         return None
-    digits = _DECORATION[mark].sub("", text.replace("−", "-"))
+    digits = _DECORATION[mark].sub("", text.replace("−", "-").replace("．", "."))
     number = float(digits.replace(",", "."))
     return number if math.isfinite(number) else None
 

@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 
 from vopo.errors import InputError, listed, nearest_hint
-from vopo.project.grid import name_key, read_records
+from vopo.project.grid import Records, name_key, read_records
+from vopo.project.numbers import is_missing, is_number
 from vopo.project.problems import Problems
 
 MOST_SAMPLES = 100_000
@@ -126,6 +127,7 @@ def names_of_files(files: list[str]) -> list[str]:
 def read_sheet(path: Path, names: Iterable[str] = ()) -> Sheet:
     """Given the files' `names`, the column that holds them may have any header."""
     records = read_records(path, [*_SPELLINGS["sample"], *_SPELLINGS["file"], "subject"])
+    records = _without_totals(records)
     if not records.rows:
         raise InputError(f"{path} has a header but no samples. Add a row for each.")
     if len(records.rows) > MOST_SAMPLES:
@@ -147,6 +149,22 @@ def read_sheet(path: Path, names: Iterable[str] = ()) -> Sheet:
         name: dict(zip(samples, texts, strict=True)) for name, texts in (columns | {"sample": samples}).items()
     }
     return Sheet(path, by_sample, dict(zip(samples, records.lines, strict=True)), records.separator)
+
+
+def _without_totals(records: Records) -> Records:
+    """A spreadsheet may end with rows that hold only a word such as Total, and numbers."""
+    first_cells = [row[records.columns[0]] for row in records.rows]
+    if len(set(first_cells)) < len(first_cells) and records.columns[0] != "subject":
+        return records  # the word may be a label, as in total against sorted cells
+    end = len(records.rows)
+    while end and _is_totals_row(*records.rows[end - 1].values()):
+        end -= 1
+    return replace(records, rows=records.rows[:end], lines=records.lines[:end])
+
+
+def _is_totals_row(first: str, *others: str) -> bool:
+    is_labelled = name_key(first).rstrip(":") in ("total", "sum", "mean", "average")
+    return is_labelled and all(is_number(cell) or is_missing(cell) for cell in others)
 
 
 def _column_of_files(columns: dict[str, list[str]], names: Iterable[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Matching a table's rows to the sheet, and telling what is known of a sample from what was measured in it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import numpy as np
 
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.project.config import Settings
-from vopo.project.grid import name_key, read_grid
+from vopo.project.grid import Grid, name_key, read_grids
 from vopo.project.numbers import decimal_mark, is_missing, is_number, parse_number
 from vopo.project.sheet import Sheet, file_folders, file_stem, label_key, names_of_files, without_suffix
 from vopo.project.subjects import subject_like_columns
@@ -75,6 +76,8 @@ def match_table(path: Path, settings: Settings, sheet: Sheet | None, others: Ite
     denominators = {name for name in measured if _is_named_denominator(name, settings)}
     unused = {name for name in excluded - denominators if header_scale(name) != "count"}
     measured = _without(measured, unused)
+    sums = _sums_of_shares(measured, included | denominators)
+    measured = _without(measured, sums)
     not_gates = _not_gates(measured, included | denominators)
     measured = _without(measured, not_gates)
     if len(measured) - len(set(layout.parents.values()) - layout.parents.keys()) > MOST_VARIABLES:
@@ -99,6 +102,7 @@ def match_table(path: Path, settings: Settings, sheet: Sheet | None, others: Ite
         "Not variables, as they describe the samples": list(descriptive),
         "Not variables, as the config excludes them": sorted(excluded),
         "Not variables, as they don't say that they are gates and the others do (see `include`)": not_gates,
+        "Not variables, as they add up percentages": sums,
         "Not variables, as they repeat the outcome": copies,
     }
     return Matched(
@@ -113,9 +117,20 @@ def match_table(path: Path, settings: Settings, sheet: Sheet | None, others: Ite
 
 
 def _read_layout(path: Path, settings: Settings, sample_of: SampleFinder | None) -> Layout:
-    grid = read_grid(path)
+    grid = _choose_grid(path, sample_of)
     long = spread_long_table(path, grid, sample_of, want_counts="denominator" in settings)
     return long or wide_layout(path, grid, sample_of, settings.get("outcome", ""))
+
+
+def _choose_grid(path: Path, sample_of: SampleFinder | None) -> Grid:
+    """A workbook may begin with a page of notes."""
+    passed_over = []
+    for grid in read_grids(path):
+        is_table = len(grid.rows) > 1 and len(grid.rows[0]) > 1
+        if is_table and (not sample_of or any(sample_of(cell) for row in grid.rows for cell in row)):
+            return grid
+        passed_over.append(grid)
+    return passed_over[0]
 
 
 def _sample_finder(sheet: Sheet) -> SampleFinder:
@@ -183,6 +198,14 @@ def _is_mostly_words(cells: list[str]) -> bool:
 
 def _is_named_denominator(name: str, settings: Settings) -> bool:
     return "denominator" in settings and is_same_gate(name, settings["denominator"])
+
+
+def _sums_of_shares(measured: Texts, vouched_for: set[str]) -> list[str]:
+    """A spreadsheet's Total is no count of events where it has decimals and stands beside percentages."""
+    if not any(header_scale(name) in ("percent", "fraction", "share") for name in measured):
+        return []
+    totals = [name for name in measured if name_key(name) in ("total", "sum") and name not in vouched_for]
+    return [name for name in totals if any(re.search(r"[.,](?!\d{3}$|0+$)\d+$", cell) for cell in measured[name])]
 
 
 def _not_gates(measured: Texts, vouched_for: set[str]) -> list[str]:

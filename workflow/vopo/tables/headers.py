@@ -17,8 +17,8 @@ _FOLLOW_UP = re.compile(
 )
 _DURATION = re.compile(r"\b(time|duration|days|weeks|months|years|yrs)\b")
 _CELL_WORDS = re.compile(
-    r"cells?\b|cytes?\b|phils?\b|blasts?\b|\b(lymph|mono|neutro|granulo|baso|eos|macroph|dendritic|treg|plasma)"
-    r"|\b(t|b|nk|nkt|[cmp]?dcs?|ilc|mait|mdsc|tfh|th|tcm|tem|temra|naive|memory|effector|live|singlets|myeloid)\b"
+    r"cells?\b|cytes?\b|phils?\b|blasts?\b|\b(lymph|mono|neutro|granulo|baso|eos|macroph|dendritic|treg)"
+    r"|^[tb]$|\b(nk|nkt|[cmp]?dcs?|ilc|mait|mdsc|tfh|th|tcm|tem|temra|naive|memory|effector|live|singlets|myeloid)\b"
 )
 _MARKERS = re.compile(
     r"(?<![a-z])(cd|ccr|cxcr|p?stat|il|ki|pd|foxp)[ -]?\d|(?<![a-z])(hla|tcr|ifn|tnf|ig[adegm](?![a-z]))"
@@ -41,7 +41,7 @@ def describes_sample(header: str) -> bool:
     words = " ".join(header_words(header))
     if re.search(r"\d", re.sub(r"(?i)\d+ ?(y|yr|year|mo|month)s?", "", header)):
         return False  # such as gate3_followup
-    return bool(_FOLLOW_UP.search(words) or _DURATION.search(words)) and not header_scale(header)
+    return bool(_FOLLOW_UP.search(words) or _DURATION.search(words)) and header_scale(header) in ("", "value")
 
 
 def says_it_is_a_gate(header: str) -> bool:

@@ -38,11 +38,13 @@ class Layout:
 def wide_layout(path: Path, grid: Grid, sample_of: SampleFinder | None, outcome: str) -> Layout:
     """The sheet's names decide the orientation; without a sheet, the place of the outcome does."""
     rows = aligned_rows(grid)
+    if len(rows) == 1:
+        raise InputError(f"{path} has names but no values. Export the table again.")
     if sample_of:
         turned = _best_match(rows, sample_of).samples > _best_match(_turn(rows), sample_of).samples
     else:
         turned = _names_run_down(rows, outcome)
-    lines = _turn([row for row in rows if any(row[1:])]) if turned else rows
+    lines = _turn(_with_labels_first([row for row in rows if any(row[1:])])) if turned else rows
     numbers = list(range(1, len(lines) + 1)) if turned else grid.lines
     start, place = _locate_by_sheet(path, lines, sample_of) if sample_of else _locate_alone(lines)
     if place is None:
@@ -77,6 +79,15 @@ def aligned_rows(grid: Grid) -> Lines:
 
 def _turn(lines: Lines) -> Lines:
     return [list(line) for line in zip(*lines, strict=True)]
+
+
+def _with_labels_first(rows: Lines) -> Lines:
+    """Where samples are columns, the variables' names may stand after them."""
+    first = [row[0] for row in rows[1:]]
+    last = [row[-1] for row in rows[1:]]
+    if 2 * _words(first) < len(first) < 2 * _words(last):
+        return [[row[-1], *row[:-1]] for row in rows]
+    return rows
 
 
 class _Match(NamedTuple):

@@ -58,7 +58,9 @@ def doubtful_columns(matched: Matched) -> list[str]:
     def is_gate(name: str) -> bool:
         if name in matched.included or "|" in name or is_total(name):
             return True
-        if scales[name] and (names_cells(name) or scale_counts[scales[name]] >= min(_FEWEST_KIN, len(columns))):
+        # Clinical columns are means and ratios too, so that the scale `value` shows nothing.
+        is_usual_scale = scales[name] != "value" and scale_counts[scales[name]] >= min(_FEWEST_KIN, len(columns))
+        if scales[name] and (is_usual_scale or names_cells(name)):
             return True
         kin = max(word_counts[word] for word in words[name])
         return (names_cells(name) or kin >= max(_FEWEST_KIN, len(columns) / 5)) and name not in unlike

@@ -1,7 +1,7 @@
 """Tables with a row per sample and gate, as R and Python packages export them, spread to a row per sample."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -169,11 +169,10 @@ def _gates_and_parents(rows: _Rows) -> tuple[list[str], dict[str, str]]:
     if paths or not stated:
         return names, _parents_by_path(list(dict.fromkeys(names)))
     parent_names = ["" if is_missing(parent) else parent.strip("/") for parent in stated[0]]
-    homes = defaultdict(set)
-    for name, parent in zip(names, parent_names, strict=True):
-        homes[name].add(parent)
+    homes = Counter((sample, name) for sample, name, _ in set(zip(rows.samples, names, parent_names, strict=True)))
+    shared = {name for (_, name), count in homes.items() if count > 1}
     gates = [
-        f"{parent}/{name}" if parent and len(homes[name]) > 1 else name
+        f"{parent}/{name}" if parent and name in shared else name
         for name, parent in zip(names, parent_names, strict=True)
     ]
     parents = dict(zip(gates, parent_names, strict=True))

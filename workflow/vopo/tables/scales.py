@@ -44,7 +44,7 @@ def header_scale(header: str) -> str:
 
 @lru_cache(2**14)
 def _statistic_scale(text: str) -> str:
-    statistic = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).casefold().strip()
+    statistic = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|\s+", " ", text).casefold().strip()
     if statistic.startswith(("freq. of", "freq of")):
         return "percent"
     return next((scale for scale, pattern in _HEADERS.items() if re.search(pattern, statistic)), "")
