@@ -7,8 +7,9 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from vopo.cells.header import Channel
+from vopo.cells.kinds import Kind, kind_of
 from vopo.cells.names import detector, fold, folded, is_compensated, marker_of, tidy
-from vopo.cells.roles import pulse, technical_kind
+from vopo.cells.pulses import pulse
 from vopo.errors import InputError
 from vopo.project.panel import Marker
 
@@ -38,6 +39,13 @@ def match_markers(layout: Layout, markers: tuple[Marker, ...]) -> tuple[int, ...
 
 def find_marker(layout: Layout, marker: Marker) -> list[int]:
     """The columns that have the best claim to hold this marker. One is a match."""
+    columns = _find_by_name(layout, marker)
+    if not columns:
+        columns = [column for column in _columns_named(layout, marker.channel) if _may_hold(layout[column], marker)]
+    return _best_claims(layout, marker, columns)
+
+
+def _find_by_name(layout: Layout, marker: Marker) -> list[int]:
     name = marker.marker.removesuffix(f" ({marker.channel})")
     wanted = folded([name, tidy(name, marker.channel), *marker.aliases, *map(tidy, marker.aliases)])
     own = _columns_named(layout, marker.channel)
@@ -45,17 +53,39 @@ def find_marker(layout: Layout, marker: Marker) -> list[int]:
     searched = range(len(layout)) if name == marker.marker else own
     spellings = _spellings(layout)
     columns = [column for column in searched if spellings[column] & wanted]
-    if not columns and not names_its_markers(layout):
-        columns = own
+    return columns if columns or names_its_markers(layout) else own
+
+
+def _may_hold(channel: Channel, marker: Marker) -> bool:
+    """Whether the row names only this channel, or names its marker with some more of the label's words."""
+    if _is_named_for_its_channel(marker):
+        return True
+    held = _words(marker_of(channel))
+    names = (marker.marker.removesuffix(f" ({marker.channel})"), *marker.aliases)
+    return any(held <= _words(name) <= _words(channel.label or channel.name) for name in names)
+
+
+def _is_named_for_its_channel(marker: Marker) -> bool:
+    return not marker.aliases and marker.marker == detector(marker.channel) and not tidy(marker.marker)
+
+
+def _words(text: str) -> set[str]:
+    return folded(re.split(r"[\W_]+", text))
+
+
+def _best_claims(layout: Layout, marker: Marker, columns: list[int]) -> list[int]:
+    own = _columns_named(layout, marker.channel)
 
     def claim(column: int) -> tuple[bool, ...]:
         name = layout[column].name
-        return column in own, pulse(name)[1] == pulse(marker.channel)[1], is_compensated(name)
+        has_same_measure = pulse(name).measure == pulse(marker.channel).measure
+        return column in own, has_same_measure, is_compensated(name), name == marker.channel
 
     # Where an export has a channel both ways, the label may be on the raw one alone.
-    columns += [twin for column in columns for twin in _columns_named(layout, layout[column].name, compensated=True)]
-    best = max(map(claim, columns), default=None)
-    return [column for column in sorted(set(columns)) if claim(column) == best]
+    twins = [twin for column in columns for twin in _columns_named(layout, layout[column].name, compensated=True)]
+    candidates = sorted({*columns, *twins})
+    best = max(map(claim, candidates), default=None)
+    return [column for column in candidates if claim(column) == best]
 
 
 def adopt_labels(panel: list[Marker], layouts: Collection[Layout]) -> tuple[list[Marker], list[str]]:
@@ -63,25 +93,29 @@ def adopt_labels(panel: list[Marker], layouts: Collection[Layout]) -> tuple[list
 
     Returns the panel with the files' own spellings as aliases, and the renamings, as `label as marker`.
     """
-    adopted, renamings = [], []
+    adopted = []
+    renamings = []
     for marker in panel:
         held = [layout[column] for layout in layouts for column in _columns_named(layout, marker.channel)[:1]]
         labels = [marker_of(channel) or detector(channel.name) for channel in held]
         if (
             len(folded(labels)) == 1
-            and not any(find_marker(layout, marker) for layout in layouts)
+            and not any(_find_by_name(layout, marker) for layout in layouts)
             and not _different_antigens(labels[0], marker.marker)
         ):
             marker = replace(marker, aliases=(*marker.aliases, labels[0]))
             if marker.role != "ignore":
                 renamings.append(f"{labels[0]} as {marker.marker}")
+        elif len(folded(map(marker_of, held))) > 1 and _is_named_for_its_channel(marker):
+            # The files disagree. With an alias the row no longer matches whatever its channel holds.
+            marker = replace(marker, aliases=(next(filter(None, map(marker_of, held))),))
         adopted.append(marker)
     return adopted, renamings
 
 
 @lru_cache
 def names_its_markers(layout: Layout) -> bool:
-    return any(marker_of(channel) and not technical_kind(channel) for channel in layout)
+    return any(marker_of(channel) and kind_of(channel) is Kind.STAIN for channel in layout)
 
 
 @lru_cache

@@ -37,7 +37,9 @@ class Reading:
 def plan_reading(
     header: Header, panel: list[Marker], *, transform: str, gates: dict, spillover: str | Spillover
 ) -> Reading:
-    used, gated = used_markers(panel), gated_markers(panel, gates)
+    transform = applied_transform(transform)
+    used = used_markers(panel)
+    gated = gated_markers(panel, gates)
     needed = tuple(dict.fromkeys([*used, *gated]))
     problems: list[str] = []
     with about(header.path):
@@ -62,9 +64,15 @@ def plan_reading(
     return Reading([column_of[marker] for marker in used], cofactors, transform, spillover_columns, matrix, bounds)
 
 
+def applied_transform(setting: str) -> str:
+    """`auto` differs from `arcsinh` only in letting the check doubt it."""
+    return "arcsinh" if setting == "auto" else setting
+
+
 def gated_markers(panel: list[Marker], gates: dict) -> list[Marker]:
     """The panel's row for each gate, which names its marker or its channel."""
-    markers, problems = [], []
+    markers: list[Marker] = []
+    problems = []
     for name, gate in gates.items():
         rows = [marker for marker in panel if fold(marker.marker) == fold(name)]
         rows = rows or [marker for marker in panel if fold(marker.channel) == fold(name)]

@@ -1,63 +1,179 @@
-"""What values say about their scale: whether they are transformed already, and what cofactor suits them."""
+"""Whether values are raw or transformed already, judged per channel by quantiles that a few outliers cannot move."""
 
-from typing import Literal
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
-from vopo.arrays import Matrix, Vector
+from vopo.arrays import Mask, Matrix, Vector
 from vopo.cells.header import Header
+from vopo.cells.kinds import is_measured
+from vopo.cells.names import is_mass_cytometry
 
-Scale = Literal["raw", "transformed", "unclear"]
-
-_FEWEST_EVENTS = 20
-_TRANSFORMED_TOP = 15  # arcsinh(x / 5) of the largest 22-bit value is 14.3
-_DISPLAY_TOP = 4500  # display scales run to 256, 1,024 or 4,096, and overshoot a little
-
-
-def judge_scale(header: Header, values: Matrix) -> Scale:
-    """Judge by some events' values in the marker channels."""
-    if header.keywords.get("datatype", "").upper() == "I":
-        return "raw"
-    values = values[np.isfinite(values).all(axis=1)].astype(float)
-    if len(values) < _FEWEST_EVENTS or not values.size:
-        return "unclear"
-    lowest, highest = values.min(axis=0), values.max(axis=0)
-    whole = (values == values.round()).all()
-    # Most markers decide, because a transformed file often keeps a channel or two as they were.
-    if np.quantile(np.maximum(highest, -lowest), 0.8, method="higher") <= _TRANSFORMED_TOP:
-        return "unclear" if whole else "transformed"
-    if highest.max() > _DISPLAY_TOP:
-        return "raw"
-    # On a linear scale the dim cells crowd at the bottom of the range, where a display scale spreads them out.
-    crowded = np.mean(values <= lowest + 0.05 * (highest - lowest)) > 0.35
-    if crowded:
-        return "raw"
-    is_flowjo_channels = not header.keywords and whole and lowest.min() >= 0 and highest.max() <= 1023
-    return "transformed" if is_flowjo_channels else "unclear"
+FEWEST_EVENTS = 20
+_FEWEST_FOR_TAILS = 100
+TRANSFORMED_TOP = 15  # arcsinh(x / 5) of the largest 22-bit value is 14.3
+DISPLAY_TOP = 4500  # display scales run to 256, 1,024 or 4,096, and overshoot a little
+_SHORT_TAIL = 0.3  # a normal distribution's is 0.23, and an exponential one's 0.5
+_LOW_RANGE_INSTRUMENT = re.compile("MACSQuant|Guava|Muse", re.IGNORECASE)  # their raw noise is below 1
 
 
-def looks_like_ion_counts(values: Matrix) -> bool:
-    """Many cells have no ion in a channel, and randomising the counts takes hardly any below -1."""
+class Scale(StrEnum):
+    RAW = "raw"
+    TRANSFORMED = "transformed"
+    DISPLAY = "on a display scale"
+    """Transformed, and then stretched over a plot's 256, 1,024 or 4,096 channels."""
+    UNCLEAR = "unclear"
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Each channel's percentiles."""
+
+    p1: Vector
+    p25: Vector
+    p50: Vector
+    p90: Vector
+    p99: Vector
+
+    @classmethod
+    def of(cls, values: Matrix) -> "Spread":
+        # Rounded inwards, so that even among few events the most extreme one never counts.
+        last = len(values) - 1
+        rows = [-(-last // 100), last // 4, last // 2, last * 9 // 10, last * 99 // 100]
+        return cls(*np.sort(values, axis=0)[rows].astype(float))
+
+    @property
+    def top(self) -> Vector:
+        return np.maximum(self.p99, -self.p1)
+
+    @property
+    def tail(self) -> Vector:
+        """The share of the range that the brightest tenth of the cells take. A transform shortens it."""
+        width = self.p99 - self.p1
+        return np.divide(self.p99 - self.p90, width, out=np.ones_like(width), where=width > 0)
+
+
+@dataclass(frozen=True)
+class FileScale:
+    scale: Scale
+    """That of most of its channels."""
+    is_transformed: Mask
+    """Per channel."""
+    top: float
+    """How high its brighter channels reach."""
+
+
+def judge_scale(header: Header, columns: Sequence[int], events: Matrix) -> FileScale | None:
+    """Judge these columns of some of the file's events. None, if they are too few to tell."""
+    values = events[:, columns]
+    if not np.isfinite(values).all():
+        values = values[np.isfinite(values).all(axis=1)]
+    if len(values) < FEWEST_EVENTS or not values.size:
+        return None
+    spread = Spread.of(values)
+    top = float(np.sort(spread.top)[len(columns) * 4 // 5])
+    is_small = spread.top <= TRANSFORMED_TOP
+    is_whole = (values == values.round()).all(axis=0)
+    is_transformed = np.zeros(len(columns), bool)
+    if _is_stored_raw(header, columns, spread):
+        scale = Scale.RAW
+    elif is_small.all():
+        scale = _scale_of_small_values(spread, is_whole)
+    else:
+        if len(values) >= _FEWEST_FOR_TAILS or is_small.mean() >= 0.8:
+            is_transformed = _transformed_among_raw(header, spread, is_small & ~is_whole)
+        if 2 * is_transformed.sum() >= len(columns):
+            return FileScale(Scale.TRANSFORMED, is_transformed, float(spread.top[is_transformed].max()))
+        scale = _scale_of_large_values(header, spread, ~is_small, bool(is_whole.all()))
+    return FileScale(scale, is_transformed | (scale in (Scale.TRANSFORMED, Scale.DISPLAY)), top)
+
+
+def cohort_scale(files: Sequence[FileScale]) -> Scale:
+    """The commonest among the files that show one, if a third of them do. Raw, where no file has enough events."""
+    clear = Counter(file.scale for file in files if file.scale is not Scale.UNCLEAR)
+    if 3 * clear.total() < len(files):
+        return Scale.UNCLEAR
+    return max(Scale, key=lambda scale: clear[scale])
+
+
+def transformed_channels(files: Sequence[FileScale]) -> Mask:
+    """Those that are so in most of the files that show a scale."""
+    clear = [file for file in files if file.scale is not Scale.UNCLEAR] or files
+    return np.asarray(np.mean([file.is_transformed for file in clear], axis=0) > 0.5)
+
+
+def are_far_apart(top: float, other: float) -> bool:
+    """Whether values that reach these two heights cannot be on one scale."""
+    lower, higher = sorted((top, other))
+    if lower <= TRANSFORMED_TOP < higher:
+        return higher > 4 * lower
+    return higher > 10 * lower or (lower <= DISPLAY_TOP and higher > 2 * DISPLAY_TOP)
+
+
+def looks_like_ion_counts(header: Header, columns: Sequence[int], events: Matrix) -> bool:
+    """For files whose names hide the instrument. Many cells have no ion, and randomising takes few below -1."""
+    if any(is_measured(header.channels[column]) for column in columns):
+        return False
+    values = events[:, columns]
     return bool(np.mean(values <= 0) > 0.1 and np.mean(values < -1.5) < 0.01)
 
 
-def estimate_cofactor(values: Vector) -> float:
-    """About twice the deviation of the unstained cells, so that they form one peak within arcsinh's linear part."""
-    values = values.astype(float)
-    negative, positive, floor = values[values < 0], values[values > 0], values.min()
-    fewest, at_floor = max(10, len(values) / 500), np.count_nonzero(values == floor)
-    if len(negative) >= fewest:
-        # Only noise falls below zero. Of a normal population around zero, this median is 0.67 deviations.
-        return _rounded(3 * np.median(-negative))
-    if not len(positive):
-        return 1.0
-    if at_floor >= fewest:
-        # Noise below the floor was cut off. Its mirror image lies just above, with this rank at 0.32 deviations.
-        rank = at_floor + min(at_floor, len(values) - at_floor) / 4
-        return _rounded(max(6 * (np.quantile(values, rank / len(values)) - floor), 2 * positive.min()))
-    # Log amplifiers give no negative values. There the dimmest cells' own brightness measures the background.
-    return _rounded(2 * np.quantile(positive, 0.01))
+def _is_stored_raw(header: Header, columns: Sequence[int], spread: Spread) -> bool:
+    if not set(getattr(header.store, "logarithmic", ())).isdisjoint(columns):
+        return True
+    if spread.top.max() <= TRANSFORMED_TOP and all(map(header.is_integer, columns)):
+        return True
+    if not _LOW_RANGE_INSTRUMENT.search(header.keywords.get("cyt", "")):
+        return False
+    # Small values say nothing here. flowCore adds this keyword, so without it the file is the instrument's own.
+    is_unstained = "transformation" not in header.keywords and _median(spread.p90) < 1
+    return is_unstained or bool(spread.top.max() > TRANSFORMED_TOP)
 
 
-def _rounded(width: float) -> float:
-    return float(f"{width:.2g}")
+def _scale_of_small_values(spread: Spread, is_whole: Mask) -> Scale:
+    """Imaging's mean counts per pixel are as small as transformed values, but keep their long upper tails."""
+    if is_whole.all():
+        return Scale.UNCLEAR
+    has_negatives = np.mean(spread.p1 < -0.02 * spread.top) > 0.2
+    return Scale.TRANSFORMED if has_negatives or np.mean(spread.tail < _SHORT_TAIL) >= 0.15 else Scale.UNCLEAR
+
+
+def _transformed_among_raw(header: Header, spread: Spread, is_small: Mask) -> Mask:
+    """Which of the small channels are transformed, and not just dim."""
+    if not is_small.any():
+        return is_small
+    is_large = spread.top > TRANSFORMED_TOP
+    # A digital detector's noise alone is larger than any transformed value, so here no raw channel is small.
+    is_digital = np.mean(spread.p1[is_large] < -TRANSFORMED_TOP) > 0.1 or _median(spread.p25[is_large]) > 100
+    if is_digital and spread.p1.min() < 0 and not is_mass_cytometry(header.channels):
+        return is_small
+    # Counts spread by at least their square root, and log amplifiers more. A transform packs bright cells closer.
+    is_packed = is_small & (spread.p90 > 2) & (spread.p99 - spread.p90 < 0.5 * np.sqrt(np.abs(spread.p90)))
+    are_alike = is_small.mean() >= 0.5 and is_packed.sum() >= 0.1 * is_small.sum()
+    return is_small if are_alike else is_packed
+
+
+def _scale_of_large_values(header: Header, spread: Spread, is_large: Mask, is_whole: bool) -> Scale:
+    """On a linear scale the dim cells crowd around zero. A display scale lifts them, and shortens the upper tail."""
+    tops = spread.top[is_large]
+    if not 100 < tops.max() <= DISPLAY_TOP or is_large.mean() < 0.8:
+        return Scale.RAW
+    lower_quartile = _median(spread.p25[is_large] / tops)
+    middle = _median(spread.p50[is_large] / tops)
+    is_channel_numbers = is_whole and spread.p1.min() >= 0 and tops.max() <= 1023
+    if middle < 0.12 or (lower_quartile < 0.08 and middle < 0.2 and not is_channel_numbers):
+        return Scale.RAW
+    if is_mass_cytometry(header.channels) and not is_channel_numbers:
+        return Scale.UNCLEAR if lower_quartile > 0.15 and _median(spread.tail) < _SHORT_TAIL else Scale.RAW
+    if is_channel_numbers or (lower_quartile >= 0.08 and _median(spread.tail[is_large]) < 0.35):
+        return Scale.DISPLAY
+    return Scale.UNCLEAR
+
+
+def _median(values: Vector) -> float:
+    """NumPy's takes ten times as long on so few values, and this runs for every file."""
+    return float(np.sort(values)[len(values) // 2])

@@ -2,27 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TypedDict
 
-from vopo.arrays import Matrix
+from vopo.cells.compensation import Compensation, settle_compensation
 from vopo.cells.events import digest, digest_all_events, read_header
 from vopo.cells.header import Header
-from vopo.cells.load import no_cells, select_cells
 from vopo.cells.matching import adopt_labels, match_markers, names_its_markers
-from vopo.cells.names import detector, fold
+from vopo.cells.names import detector, fold, is_mass_cytometry
 from vopo.cells.problems import FileProblems
-from vopo.cells.reading import Gate, Reading, gated_markers, plan_reading
-from vopo.cells.roles import technical_kind
-from vopo.cells.scales import judge_scale
-from vopo.cells.spillover import Spillover, compensation_status, read_spillover
+from vopo.cells.reading import Gate, Reading, applied_transform, gated_markers, plan_reading
+from vopo.cells.scales import looks_like_ion_counts
+from vopo.cells.spillover import Spillover, read_spillover
+from vopo.cells.value_checks import (
+    FIRST_EVENTS,
+    CohortScale,
+    Glance,
+    check_new_file,
+    check_scale,
+    constant_markers,
+    glance_at,
+)
 from vopo.errors import InputError, listed
 from vopo.project.panel import Marker, used_markers
-
-FIRST_EVENTS = 200
-_EVENTS_TO_BE_SURE = 20_000
 
 
 @dataclass(frozen=True)
@@ -35,14 +39,26 @@ class SurveyedFile:
     fingerprint: str
 
 
+class CellSettings(TypedDict):
+    """What `read_like_cohort` needs beside the panel. A saved model keeps it as JSON."""
+
+    transform: str
+    gates: dict
+    spillover: str | Spillover
+    scale: CohortScale
+
+
 @dataclass(frozen=True)
 class Survey:
     files: dict[str, SurveyedFile]
-    spillover: str | Spillover
-    """How to compensate a new file. `auto` becomes `own` where the cohort's files each had a matrix to apply."""
+    settings: CellSettings
     notes: list[str]
     panel: list[Marker]
     """The panel, with the files' own names as aliases of the markers that it renames. New files are read with it."""
+
+    @property
+    def spillover(self) -> str | Spillover:
+        return self.settings["spillover"]
 
 
 def survey_cohort(
@@ -50,44 +66,65 @@ def survey_cohort(
 ) -> Survey:
     problems = FileProblems()
     transform = cells_settings["transform"]
-    spillover = _chosen_spillover(cells_settings, directory, problems)
-    gates, atlas_gates = (_valid_gates(panel, each, problems) for each in (cells_settings["gates"], atlas_gates))
+    compensate = _compensation_setting(cells_settings, directory, problems)
+    gates = _valid_gates(panel, cells_settings["gates"], problems)
+    atlas_gates = _valid_gates(panel, atlas_gates, problems)
 
     headers = {}
     for sample, path in files.items():
         with problems.noting(path):
             headers[sample] = read_header_with_events(path)
     panel, renamings = adopt_labels(panel, dict.fromkeys(header.channels for header in headers.values()))
+    compensation = Compensation("none", "none", {})  # after a problem, so that the other checks go on
+    with problems.noting():
+        compensation = settle_compensation(list(headers.values()), compensate)
 
-    surveyed, digests = {}, {}
+    surveyed = {}
+    digests = {}
+    glances = []
     for sample, header in headers.items():
         with problems.noting(header.path):
             first = header.store.first(FIRST_EVENTS)
             digests[sample] = digest(first)
-            plan = partial(plan_reading, header, panel, transform=transform, spillover=spillover)
+            plan = partial(plan_reading, header, panel, transform=transform, spillover=compensation.spillover)
             reading = plan(gates=gates)
-            _check_values(header, reading, first)
+            glances.append(glance_at(header, reading, first))
             hiding = plan(gates=atlas_gates).gates if atlas_gates else []
             surveyed[sample] = _record(header, reading, hiding, digests[sample])
     with problems.noting():
         problems.add(*_twins(headers, digests))
-    statuses = _compensation_statuses(headers.values())
-    problems.add(*_mixed_compensation(statuses, spillover))
+    problems.add(*constant_markers(glances, used_markers(panel)))
+    with problems.noting():
+        scale, scale_notes = check_scale(glances, used_markers(panel), transform)
     problems.raise_any()
 
-    notes = [*_matching_notes(headers.values(), panel), *_compensation_notes(statuses, spillover)]
+    notes = [
+        *_matching_notes(headers.values(), panel),
+        *_compensation_notes(compensation, glances[0]),
+        *scale_notes,
+        *_data_set_notes(headers.values()),
+    ]
     if renamings:
         notes.append(f"Matched by channel, under the panel's name: {listed(renamings)}.")
-    return Survey(surveyed, "own" if spillover == "auto" and statuses.get("raw") else spillover, notes, panel)
+    settings = CellSettings(
+        transform=applied_transform(transform), gates=gates, spillover=compensation.for_new_files, scale=scale
+    )
+    return Survey(surveyed, settings, notes, panel)
 
 
 def read_like_cohort(
-    path: Path, panel: list[Marker], *, transform: str, gates: dict, spillover: str | Spillover
+    path: Path,
+    panel: list[Marker],
+    *,
+    transform: str,
+    gates: dict,
+    spillover: str | Spillover,
+    scale: CohortScale | None = None,
 ) -> Reading:
-    """How to read one more file, after the checks that the cohort's files passed. `panel` is the survey's."""
+    """How to read one more file, if it is like the cohort's. The panel and the settings are the survey's."""
     header = read_header_with_events(path)
     reading = plan_reading(header, panel, transform=transform, gates=gates, spillover=spillover)
-    _check_values(header, reading, header.store.first(FIRST_EVENTS))
+    check_new_file(header, reading, scale)
     return reading
 
 
@@ -98,15 +135,16 @@ def read_header_with_events(path: Path) -> Header:
     return header
 
 
-def _chosen_spillover(cells_settings: dict, directory: Path, problems: FileProblems) -> str | Spillover:
+def _compensation_setting(cells_settings: dict, directory: Path, problems: FileProblems) -> str | Spillover:
     """`none` after a problem, so that the other checks go on."""
-    choice, is_linear = cells_settings["compensate"], cells_settings["transform"] != "none"
+    choice = cells_settings["compensate"]
+    is_linear = cells_settings["transform"] != "none"
     if choice in ("auto", "none"):
         return choice if is_linear else "none"  # a transformed file's matrix is a leftover
     with problems.noting():
         if not is_linear:
             raise InputError("Transformed values cannot be compensated. Remove cells.compensate, or use raw files.")
-        return read_spillover(directory / choice)
+        return choice if choice == "own" else read_spillover(directory / choice)
     return "none"
 
 
@@ -115,23 +153,6 @@ def _valid_gates(panel: list[Marker], gates: dict, problems: FileProblems) -> di
         gated_markers(panel, gates)
         return gates
     return {}
-
-
-def _check_values(header: Header, reading: Reading, first: Matrix) -> None:
-    """Look at more events only where the first are suspect."""
-    stains = [column for column in reading.columns if not technical_kind(header.channels[column])]
-    wrong, remedy = ("raw", "arcsinh") if reading.transform == "none" else ("transformed", "none")
-    if judge_scale(header, first[:, stains]) != wrong and len(select_cells(first, reading)[0]):
-        return
-    more = header.store.first(_EVENTS_TO_BE_SURE)
-    if judge_scale(header, more[:, stains]) == wrong:
-        raise InputError(
-            f"{header.path}: its values look {'raw' if wrong == 'raw' else 'already transformed'}, but cells.transform "
-            f"is {reading.transform}. If all the files are so, set it to {remedy}; otherwise export them all alike."
-        )
-    _, finite, kept = select_cells(more, reading)
-    if len(more) < _EVENTS_TO_BE_SURE and not kept.any():
-        raise no_cells(header.path, len(more), int((~finite).sum()))
 
 
 def _record(header: Header, reading: Reading, atlas_gates: list[Gate], first_events_digest: str) -> SurveyedFile:
@@ -159,40 +180,45 @@ def _groups_of_several(samples: Iterable[str], key: Callable[[str], Hashable]) -
     return [group for group in groups.values() if len(group) > 1]
 
 
-def _compensation_statuses(headers: Iterable[Header]) -> dict[str, list[str]]:
-    """The files' names by status. A matrix that cannot be read is reported where it is needed, and not here."""
-    names: dict[str, list[str]] = defaultdict(list)
-    for header in headers:
-        with suppress(InputError):
-            names[compensation_status(header)].append(header.path.name)
-    return names
-
-
-def _mixed_compensation(statuses: dict[str, list[str]], spillover: str | Spillover) -> Iterator[str]:
-    evidence = {
-        "marked": "are compensated already, by their channel names",
-        "identity": "are compensated already or never were, by their identity matrix",
-        "unknown": "have no spillover matrix",
-    }
-    # Whoever gives a matrix, or none, has said what the unmarked files need.
-    for status in evidence if spillover == "auto" else ["marked"]:
-        if statuses.get("raw") and statuses.get(status):
-            yield (
-                f"The cohort mixes compensated and uncompensated files: {listed(statuses['raw'], 3)} have a spillover "
-                f"matrix to apply, while {listed(statuses[status], 3)} {evidence[status]}.\n"
-                "Export them all alike or, if none is compensated, give one matrix for all as cells.compensate."
-            )
-
-
-def _compensation_notes(statuses: dict[str, list[str]], spillover: str | Spillover) -> Iterator[str]:
-    if not isinstance(spillover, str):
-        yield f"Every file is compensated with your matrix of {len(spillover['channels'])} channels."
-    elif statuses.get("raw") and spillover == "auto":
-        yield "Each file is compensated with its own spillover matrix."
-    elif statuses.get("raw"):
+def _compensation_notes(compensation: Compensation, example: Glance) -> Iterator[str]:
+    files = compensation.files
+    if not isinstance(compensation.spillover, str):
+        yield f"Every file is compensated with your matrix of {len(compensation.spillover['channels'])} channels."
+    elif "compensated" in files:
+        yield (
+            "The files' values show that they are compensated already, so their spillover matrices are not applied. "
+            "cells.compensate: own would apply them."
+        )
+    elif "raw" in files and compensation.spillover == "none":
         yield "The files' spillover matrices are not applied, because cells.compensate or cells.transform is none."
-    elif statuses.get("marked") or statuses.get("identity"):
-        yield "The files are taken as compensated already, by their channel names or identity matrix."
+    elif "raw" in files:
+        yield "Each file is compensated with its own spillover matrix."
+    elif "unknown" in files and _is_linear_fluorescence(example):
+        yield (
+            f"Nothing is compensated: there is no spillover matrix in {listed(files['unknown'], 3)}. That is right for "
+            "compensated or unmixed values; otherwise give your matrix as cells.compensate."
+        )
+    elif "identity" in files:
+        yield (
+            "Nothing is compensated: the files' spillover matrix is the identity. That is right for compensated or "
+            "unmixed values; otherwise give your matrix as cells.compensate."
+        )
+    elif "marked" in files:
+        yield "The files are taken as compensated already, by their channel names."
+
+
+def _is_linear_fluorescence(file: Glance) -> bool:
+    if file.reading.transform == "none" or is_mass_cytometry(file.header.channels):
+        return False
+    return not looks_like_ion_counts(file.header, file.reading.columns, file.header.store.first(FIRST_EVENTS))
+
+
+def _data_set_notes(headers: Iterable[Header]) -> Iterator[str]:
+    if names := [header.path.name for header in headers if header.more_data_sets]:
+        yield (
+            f"Only the first data set is read of {listed(names, 3)}. If the others are further samples, "
+            "export each as a file of its own."
+        )
 
 
 def _matching_notes(headers: Iterable[Header], panel: list[Marker]) -> Iterator[str]:

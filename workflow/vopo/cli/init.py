@@ -16,6 +16,7 @@ from vopo.planning.new_project import (
     write_project,
 )
 from vopo.planning.recipes import SHEET_BUILDERS
+from vopo.project.sample_files import readable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,7 +37,7 @@ def run(arguments: Namespace) -> int:
     write_project(directory, project)
     say(f"Wrote {', '.join(sorted(project.writers))} in {directory / 'config'}", "bold")
     for decision in project.decisions:
-        say(f"  {decision}")
+        say(f"  {readable(decision)}")
 
     where = shlex.quote(str(directory))
     if project.to_fill_in:

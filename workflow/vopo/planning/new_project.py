@@ -21,7 +21,7 @@ from vopo.project.guesses import guess_batch, guess_outcome, guess_subject, outc
 from vopo.project.numbers import with_decimal_points
 from vopo.project.outcome import is_mostly_numbers
 from vopo.project.panel import write_panel
-from vopo.project.sample_files import file_text
+from vopo.project.sample_files import file_text, readable
 from vopo.project.sheet import Sheet, read_sheet
 from vopo.project.subjects import subject_like_columns
 from vopo.project.summary import counted
@@ -86,7 +86,8 @@ def from_recipe(name: str) -> NewProject:
 
 def from_folder(directory: Path, folder: Path, samples: Path | None, named: dict[str, str]) -> NewProject:
     """`named` holds the outcome and subject columns, where the user named them."""
-    project, offered = NewProject(), cell_files(folder, samples)
+    project = NewProject()
+    offered = cell_files(folder, samples)
     if samples:
         sheet = read_sheet(samples, [path.name for path in offered])
         files = _match(project, sheet, folder, offered)
@@ -98,7 +99,7 @@ def from_folder(directory: Path, folder: Path, samples: Path | None, named: dict
         analysis = {"outcome": "outcome"} | named
         project.to_fill_in.extend([analysis.get("subject", "subject"), analysis["outcome"]])
         columns = {}
-    columns["file"] = {sample: str(".." / from_project(path, directory)) for sample, path in paths.items()}
+    columns["file"] = {sample: readable(".." / from_project(path, directory)) for sample, path in paths.items()}
     _add_sheet(project, list(paths), columns)
     draft = draft_panel(sorted(set(files.values())))
     project.writers["panel.tsv"] = partial(write_panel, markers=draft.panel)
@@ -106,12 +107,15 @@ def from_folder(directory: Path, folder: Path, samples: Path | None, named: dict
     top = ["panel: config/panel.tsv  # a draft: check each marker's role"]
     if draft.transform == "none":
         top.append("cells: {transform: none}  # the files' values are already transformed")
+    elif draft.compensate == "none":
+        top.append("cells: {compensate: none}  # the files are partly transformed, so their matrix is a leftover")
     _add_config(project, top, analysis)
     return project
 
 
 def from_table(directory: Path, table: Path, samples: Path | None, named: dict[str, str]) -> NewProject:
-    project, sheet = NewProject(), read_sheet(samples) if samples else None
+    project = NewProject()
+    sheet = read_sheet(samples) if samples else None
     joined = match_table(table, named, sheet).sheet
     if sheet or _holds_outcome(joined, named.get("outcome")):
         analysis = _name_columns(project, joined, named)
@@ -166,14 +170,18 @@ def _clean_columns(sheet: Sheet, outcome: str) -> dict[str, dict[str, str]]:
     columns = dict(sheet.columns)
     for column, texts in sheet.columns.items():
         if column not in ("sample", "file") and is_mostly_numbers(list(texts.values())):
-            with suppress(*() if column == outcome else (InputError,)):
+            try:
                 plain = with_decimal_points(list(texts.values()), f"{sheet.path}, column {column}", sheet.separator)
                 columns[column] = dict(zip(texts, plain, strict=True))
+            except InputError:
+                if column == outcome:  # any other column may never be used
+                    raise
     return columns
 
 
 def _add_sheet(project: NewProject, samples: list[str], columns: dict[str, dict[str, str]]) -> None:
-    header = list(dict.fromkeys(["sample", *columns.keys() & {"file"}, *columns, *project.to_fill_in]))
+    leading = ["sample", "file"] if "file" in columns else ["sample"]
+    header = list(dict.fromkeys([*leading, *columns, *project.to_fill_in]))
     rows = [{name: texts[sample] for name, texts in columns.items()} | {"sample": sample} for sample in samples]
     project.writers["samples.tsv"] = partial(write_records, columns=header, rows=rows)
 
@@ -181,7 +189,7 @@ def _add_sheet(project: NewProject, samples: list[str], columns: dict[str, dict[
 def _add_config(project: NewProject, top: list[str], analysis: dict[str, str]) -> None:
     lines = [
         "# Paths start from the project's folder. docs/config.md in vopo lists every key.",
-        *["samples: config/samples.tsv"] * ("samples.tsv" in project.writers),
+        *(["samples: config/samples.tsv"] if "samples.tsv" in project.writers else []),
         *top,
         "",
         "analyses:",

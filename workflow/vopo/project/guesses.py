@@ -18,7 +18,8 @@ _BOOKKEEPING = re.compile(
 
 def outcome_candidates(sheet: Sheet) -> list[str]:
     """Columns of a few groups or of numbers, apart from those that keep the books."""
-    candidates, people = [], subject_like_columns(sheet)
+    candidates = []
+    people = subject_like_columns(sheet)
     for column in sheet.columns:
         labels = [label for label in sheet.labels(column).values() if not is_missing(label)]
         levels = len(set(labels))
@@ -30,8 +31,10 @@ def outcome_candidates(sheet: Sheet) -> list[str]:
 
 def guess_outcome(sheet: Sheet) -> str:
     candidates = outcome_candidates(sheet)
-    if outcome := sheet.find("outcome") or (len(candidates) == 1 and candidates[0]):
+    if outcome := sheet.find("outcome"):
         return outcome
+    if len(candidates) == 1:
+        return candidates[0]
     choice = "The candidates are" if candidates else "None looks like an outcome; its columns are"
     raise InputError(
         f"Which column of {sheet.path} is to be predicted? {choice} {listed(candidates or sheet.columns, 20)}.\n"
@@ -43,7 +46,9 @@ def guess_subject(sheet: Sheet, outcome: str) -> str | None:
     """The one column that identifies subjects. Where several repeat, the check asks the user."""
     candidates = [column for column in subject_like_columns(sheet) if column != outcome]
     repeating = [column for column in candidates if repeats(sheet, column, sheet.samples)]
-    return repeating[0] if len(repeating) == 1 else None if repeating else sheet.find("subject")
+    if not repeating:
+        return sheet.find("subject")
+    return repeating[0] if len(repeating) == 1 else None
 
 
 def guess_batch(sheet: Sheet, outcome: str) -> str | None:

@@ -46,7 +46,8 @@ def read_panel(path: Path) -> list[Marker]:
         if hint := nearest_hint(column, set(_COLUMNS) - set(records.columns)):
             raise InputError(f'{path}: the column "{column}" would not be read.{hint}')
     cofactors = parse_numbers([row.get("cofactor", "") for row in records.rows], str(path), records.separator)
-    panel, problems = [], []
+    panel = []
+    problems = []
     for line, row, cofactor in zip(records.lines, records.rows, cofactors, strict=True):
         try:
             panel.append(_marker(row, cofactor))
@@ -72,7 +73,8 @@ def write_panel(path: Path, markers: list[Marker]) -> None:
 
 
 def _marker(row: dict[str, str], cofactor: float | None) -> Marker:
-    name, role = row["marker"] or row["channel"], row["role"].casefold()
+    name = row["marker"] or row["channel"]
+    role = row["role"].casefold()
     if not name:
         raise InputError("there is neither a channel nor a marker. Fill one in, or delete the row.")
     if role not in ROLES:
