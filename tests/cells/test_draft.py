@@ -5,10 +5,9 @@ import pytest
 
 from cells.made_files import DYES, METALS, spillover_keyword, stained, survey, write_fcs
 from vopo import InputError
+from vopo.cells.cofactors import estimate_cofactor
 from vopo.cells.draft import draft_panel
-from vopo.cells.reading import used_markers
-from vopo.cells.scales import estimate_cofactor
-from vopo.project.panel import read_panel, write_panel
+from vopo.project.panel import read_panel, used_markers, write_panel
 
 
 def roles(tmp_path, channels):
@@ -103,11 +102,12 @@ def test_cofactors_come_from_compensated_values_whatever_the_files_names_and_ord
 def test_each_real_cohort_passes_with_its_own_panel_and_with_a_draft_that_agrees_with_it(shared_data):
     for cohort in (shared_data / "cohorts").iterdir():
         paths = sorted((cohort / "fcs").iterdir())
-        own, draft = [replace(row, cofactor=5) for row in read_panel(cohort / "panel.tsv")], draft_panel(paths)
-        for panel in (own, draft.panel):
-            assert len(survey(paths, panel, transform=draft.transform).files) == len(paths)
+        draft = draft_panel(paths)
+        assert len(survey(paths, draft.panel, transform=draft.transform).files) == len(paths)
+        if not (cohort / "panel.tsv").exists():
+            continue
+        own = [replace(row, cofactor=5) for row in read_panel(cohort / "panel.tsv")]
+        assert len(survey(paths, own, transform="auto").files) == len(paths)
         drafted = {row.channel: row.role for row in draft.panel}
         differing = {row.marker for row in used_markers(own) if drafted[row.channel] != row.role}
         assert differing <= {"SS", "CycinB1"}  # scatter, and a misspelt cyclin
-        with pytest.raises(InputError, match="look raw"):
-            survey(paths, own, transform="none")

@@ -86,7 +86,7 @@ def test_a_moved_marker_keeps_its_kind_of_pulse_and_is_not_guessed_among_two(coh
 def test_a_renamed_marker_matches_by_channel_and_holds_new_files_to_the_cohorts_label(cohort):
     same, other = cohort({"Nd143Di": "CD197", "Nd145Di": "CD4"}, {"Nd143Di": "CXCR3", "Nd145Di": "CD4"})
     surveyed = survey([same], [Marker("Nd143Di", "CCR7", "type")])
-    settings = {"transform": "arcsinh", "gates": {}, "spillover": surveyed.spillover}
+    settings = surveyed.settings
     assert read_like_cohort(same, surveyed.panel, **settings).columns == [0]
     with pytest.raises(InputError, match='holds "CXCR3"'):
         read_like_cohort(other, surveyed.panel, **settings)
@@ -98,6 +98,18 @@ def test_a_file_that_names_no_marker_matches_by_channel_and_says_so(cohort):
     surveyed = survey(cohort(METALS, dict.fromkeys(reversed(METALS), "")), PANEL)
     assert columns(surveyed) == [[0, 1, 2], [2, 1, 0]]
     assert "No markers are named in s1.fcs" in surveyed.notes[0]
+
+
+def test_a_row_named_for_its_channel_is_refused_where_the_files_disagree_on_what_that_holds(cohort):
+    with pytest.raises(InputError, match='FL1-A holds "CD19"'):
+        survey(cohort({"FL1-A": "CD3"}, {"FL1-A": "CD19"}), [Marker("FL1-A", "FL1-A", "type", 100)])
+
+
+def test_a_gate_on_one_measurement_of_scatter_never_takes_another(cohort):
+    panel = [Marker("FL1-A", "CD3", "type", 100), Marker("FSC-A", "FSC-A", "ignore")]
+    paths = cohort({"FL1-A": "CD3", "FSC-A": ""}, {"FL1-A": "CD3", "FSC-H": ""})
+    with pytest.raises(InputError, match="no channel holds the marker FSC-A"):
+        survey(paths, panel, gates={"FSC-A": {"above": 0}})
 
 
 def test_two_markers_cannot_share_a_channel(cohort):

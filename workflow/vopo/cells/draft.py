@@ -16,7 +16,7 @@ from vopo.cells.header import Channel, Header
 from vopo.cells.kinds import Kind, Kinds, channel_kinds, stains
 from vopo.cells.load import compensated
 from vopo.cells.matching import Layout, find_marker, names_its_markers
-from vopo.cells.names import detector, fold, is_mass_cytometry, marker_of
+from vopo.cells.names import detector, fold, is_mass_cytometry, marker_of, without_pulse
 from vopo.cells.problems import FileProblems
 from vopo.cells.reading import MASS_COFACTOR, Reading
 from vopo.cells.roles import role_of
@@ -87,7 +87,7 @@ def draft_panel(files: list[Path]) -> Draft:
     compensate = "none" if other_scale and not is_transformed else "auto"
     if is_transformed:
         cofactors: dict[Channel, float] = {}
-        scale_note = f"The values look {scale} already, so they are neither compensated nor transformed."
+        scale_note = f"The values are {scale} already, by their spread, so they are used as they are."
     else:
         cofactors, scale_note = _choose_cofactors(samples, stains(kinds), compensate)
     if other_scale:
@@ -123,7 +123,8 @@ def _rows(kinds: Kinds) -> dict[Channel, Marker]:
             distinct = name if stain_uses[fold(name)] == 1 else f"{name} ({channel.name})"
             rows[channel] = Marker(channel.name, distinct, role_of(name))
         else:
-            rows[channel] = Marker(channel.name, name if uses[fold(name)] == 1 else channel.name, "ignore")
+            says_more = uses[fold(name)] == 1 and name != without_pulse(channel.name)
+            rows[channel] = Marker(channel.name, name if says_more else channel.name, "ignore")
     return rows
 
 

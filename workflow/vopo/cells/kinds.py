@@ -10,6 +10,7 @@ from vopo.cells.names import (
     antigens_in,
     detector,
     fold,
+    is_mass_cytometry,
     marker_of,
     metal_of,
     names_a_detector,
@@ -82,9 +83,10 @@ _BY_NAME = {
           | (?:start|end)_push | pushes_duration"""
     ),
     Kind.ANALYSIS: whole_word(
-        r"""(?:t-?|vi|opt-?|bh-?|FIt-?)SNE\w* | UMAP\w* | (?:meta)?cluster(?:s|ing|id|\d+)? | FlowSOM\w* | PhenoGraph\w*
-          | leiden | louvain | population | ^labels?$ | ^PCA?[ _]?[12]$ | ^density$ | differentiation | vopo
-          | GoodVsBad | PeacoQC\w* | flow(?:AI|Cut|Clean)\w* | PHATE\w* | TriMap\w* | PaCMAP\w* | EmbedSOM\w*"""
+        r"""(?:t-?|vi|opt-?|bh-?|FIt-?)SNE\w* | UMAP\w* | (?:meta)?cluster(?:s|ing|id|\d+)? | FlowSOM\w*
+          | PhenoGraph\w* | leiden | louvain | population | ^labels?$ | ^PCA?[ _]?[12]$ | ^density$
+          | differentiation | vopo | GoodVsBad | PeacoQC\w* | flow(?:AI|Cut|Clean)\w*
+          | PHATE\w* | TriMap\w* | PaCMAP\w* | EmbedSOM\w*"""
     ),
     Kind.BARCODE: whole_word(r"bc[ _]separation\w* | mahalanobis\w*"),
     Kind.BEADS: whole_word(r"bead[ _]?dist\w*"),
@@ -150,6 +152,8 @@ def channel_kinds(header: Header) -> Kinds:
     kinds = {
         channel: _stated_kind(header, column) or kind_of(channel) for column, channel in enumerate(header.channels)
     }
+    if not is_mass_cytometry(header.channels):  # where Width is a pulse's
+        kinds |= {channel: Kind.RECORD for channel, kind in kinds.items() if kind is Kind.GAUSSIAN}
     kinds |= dict.fromkeys(_unknown(kinds), Kind.UNKNOWN)
     kinds |= dict.fromkeys(_raw_detectors(stains(kinds)), Kind.RAW_DETECTOR)
     kinds |= dict.fromkeys(_unlabelled(stains(kinds)), Kind.EMPTY)

@@ -47,7 +47,9 @@ def find_marker(layout: Layout, marker: Marker) -> list[int]:
 
 def _find_by_name(layout: Layout, marker: Marker) -> list[int]:
     name = marker.marker.removesuffix(f" ({marker.channel})")
-    wanted = folded([name, tidy(name, marker.channel), *marker.aliases, *map(tidy, marker.aliases)])
+    # A gate on FSC-A must not fall back on FSC-H.
+    bare = tidy(name, marker.channel) if kind_of(Channel(name, "")) is not Kind.SCATTER else ""
+    wanted = folded([name, bare, *marker.aliases, *map(tidy, marker.aliases)])
     own = _columns_named(layout, marker.channel)
     # "CD8 (FL4-H)" is one of two stains for a marker, and only its channel tells it from the other.
     searched = range(len(layout)) if name == marker.marker else own

@@ -13,21 +13,23 @@ def whole_word(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z\d])(?:{pattern})(?![a-z\d])", re.IGNORECASE | re.VERBOSE)
 
 
-_ELEMENT = (
-    "ArAr|Se|Kr|Sr|Zr|Nb|Mo|Ru|Rh|Pd|Ag|In|Sn|Sb|Te|Xe|Cs|Ba|La|Ce|Pr|Nd|Pm|Sm|Eu|Gd|Tb|Dy|Ho|Er|Tm|Yb|Lu|Hf|Ta|Re|Os"
-    "|Ir|Pt|Au|Hg|Tl|Pb|Bi|BCKG"
+_LIGHT = "(?:ArAr|Se|Kr|Sr|Zr|Nb|Mo|Ru)"
+_HEAVY = (
+    "(?:Mo|Ru|Rh|Pd|Ag|In|Sn|Sb|Te|Xe|Cs|Ba|La|Ce|Pr|Nd|Pm|Sm|Eu|Gd|Tb|Dy|Ho|Er|Tm|Yb|Lu|Hf|Ta|Re|Os|Ir|Pt|Au|Hg|Tl|Pb"
+    "|Bi|BCKG)"
 )
-_MASS = r"(?:7[6-9]|[89]\d|1\d\d|20\d)"
+_MASS = r"(?:1\d\d|20\d)"
 # Cadmium's case matters: Cd116 is a metal, and CD116 a marker. R puts an X before a name that starts with a digit.
 _METAL = whole_word(
-    rf"""(?: (?:{_ELEMENT}){_MASS} | X?{_MASS}(?:{_ELEMENT}|Cd) | (?-i:Cd)1[01]\d | CD1[01]\d(?=D[id])
-           | Y89 | X?89Y | I127 | X?127I | 1\d\d:1\d\d ) (?:\)?D[id])?"""
+    rf"""(?: {_HEAVY}{_MASS} | X?{_MASS}(?:{_HEAVY}|Cd) | (?-i:Cd)1[01]\d | CD1[01]\d(?=D[id])
+           | {_LIGHT}[7-9]\d | X?[7-9]\d{_LIGHT} | Y89 | X?89Y | I127 | X?127I | 1\d\d:1\d\d ) (?:\)?D[id])?"""
 )
 _COLOUR = r"(?: (?:Ultra|Deep|Far)?[ ]?(?:Violet|Red) | UV | Blue | Green | Yellow(?:[ -]?Green)? | Orange | N?IR )"
 _WAVELENGTH = r"[3-8]\d\d"
 _DYE = whole_word(
     rf"""(?: (?:R-)?(?:PE|APC|PerCP)
-             (?:[-/ ._]?(?: Cy(?:anine)?[ ]?\d(?:[-._]?5)? | H7 | TR | Dazzle(?:[ ]?594)? | [A-Z]{{1,3}}{_WAVELENGTH} ))?
+             (?:[-/ ._]?(?: Cy(?:anine)?[ ]?\d(?:[-._]?5)? | H7 | TR | Dazzle(?:[ ]?594)?
+                        | [A-Z]{{1,3}}{_WAVELENGTH} ))?
            | (?:R-)?phycoerythrin | allophycocyanin | FITC | ECD | RD1 | PC[57](?:[.]5)? | Cy[357](?:[.]5)? | AmCyan
            | KrO | Krome[ ]?Orange | (?:Texas|Tx)[ ._]?Red | (?:Pac(?:ific)?|Cascade)[ ._]?(?:Blue|Orange|Green|Yellow)
            | (?<=[A-Z]\d\d\d-)PB | ^PB(?=-[AHW]$) | Vio(?:Blue|Green) | (?:BD[ ])?(?:Horizon[ ])?V(?:450|500) | R718
@@ -39,11 +41,12 @@ _DYE = whole_word(
          ) (?:[-.][AHW])?"""
 )
 # What only ever names a detector, wherever it stands: FL5, 530/30, 450/50Violet, B525, Violet610, 405CH7, UV1 (375).
+# Y701 after a name is a tyrosine.
 _DETECTOR = whole_word(
     rf"""FL[ _]?\d+ (?:[ ]red)? | (?:UV|YG|ImgB|[BVR])\d\d?[ ]\({_WAVELENGTH}\) | X?{_WAVELENGTH}CH\d+
        | (?:L\d[ ])? (?:{_WAVELENGTH}(?:[-/ ]+|(?=\[)))? \[?{_WAVELENGTH}
          (?: (?:/+|[-_])\d{{2,3}} | [ ]?[LS]P | [ ]?nm ) \]? (?:{_COLOUR}|[AHW])? (?:[- ]+[(\[]?{_WAVELENGTH}[)\]]?)?
-       | (?:{_COLOUR}[ _]? | N?UV | YG | [BVRYGU]L? ){_WAVELENGTH} (?:[/_]\d\d)?
+       | (?:{_COLOUR}[ _]? | N?UV | YG | YL | [BVRGU]L? | ^Y | Y(?=\d+-) ){_WAVELENGTH} (?:[/_]\d\d)?
        | {_COLOUR}(?:-[BVR])?[ ]Fluorescence.* | ^Near[ ]IR.*Fluorescence.*"""
 )
 # A laser's letter and a number, or a colour. As a part of a label this may be a marker: B7-H3, V2 TCR.
@@ -59,9 +62,10 @@ _ENDING = re.compile(
 )
 # Markers whose own name ends like a pulse's area or height.
 _ENDS_IN_A_LETTER = re.compile(
-    r"""(?<![a-z\d])(?: HLA | I | Ig | MIC | SP | CD45R | NKG2 | Siglec | Gra?n?z(?:yme|m)? | Cyclin | Glycophorin
-                      | Chromogranin | Aurora | Lamin | VEGF | PDGF | CENP | MAGE | Melan | IL-?17 | TNF | IFN | Troponin
-        )[-.][AHWT]$""",
+    r"""(?<![a-z\d])
+        (?: (?: HLA | I | Ig | MIC | SP | CD45R | NKG2 | Gra?n?z(?:yme|m)? | Cyclin | Glycophorin | Chromogranin
+              | Aurora | Lamin | VEGF | PDGF | CENP | MAGE | Melan | IL-?17 )[-.]A
+          | (?:Siglec|Granzyme|Cyclin|B7)[-.]H | Troponin[-.]T )$""",
     re.IGNORECASE | re.VERBOSE,
 )
 # Cytobank's mark on the channels of a viSNE run, and the marks of a transformed copy.
@@ -139,7 +143,8 @@ def tidy(text: str, channel_name: str = "") -> str:
     text = " ".join(detector(text).split())
     bare = without_pulse(text)
     # Alone, B1 could be a marker. It is a detector where it is the channel's name, or has a pulse.
-    if _SHORT_DETECTOR.fullmatch(bare) and (bare != text or not channel_name or fold(bare) in fold(channel_name)):
+    is_own_name = not channel_name or fold(bare) in fold(channel_name)
+    if _SHORT_DETECTOR.fullmatch(bare) and (is_own_name or bare != text or len(bare) > 3):
         return ""
     for pattern in (_TAG, _METAL, _DYE, _DETECTOR):
         bare = pattern.sub(" ", bare)
@@ -149,7 +154,7 @@ def tidy(text: str, channel_name: str = "") -> str:
         bare = _without_own_detector(bare, channel_name)
     bare = re.sub(r"(?:\([\s_-]*\)|\[\s*\]|\(\s*$|\s)+", " ", bare).strip(" _-:/.,|")
     # An Influx begins a detector's name with the letter of its place, and its laser.
-    is_leftover = bare != text and re.fullmatch(rf"[A-H]?[ \d]*|{_COLOUR}", bare, re.VERBOSE)
+    is_leftover = bare != text and re.fullmatch(rf"[A-H](?:[ ][\d/ ]*)?|{_COLOUR}", bare, re.VERBOSE)
     return bare if any(map(str.isalpha, bare)) and not is_leftover else ""
 
 

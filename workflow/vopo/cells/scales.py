@@ -148,8 +148,9 @@ def _transformed_among_raw(header: Header, spread: Spread, is_small: Mask) -> Ma
         return is_small
     is_large = spread.top > TRANSFORMED_TOP
     # A digital detector's noise alone is larger than any transformed value, so here no raw channel is small.
-    is_digital = np.mean(spread.p1[is_large] < -TRANSFORMED_TOP) > 0.1 or _median(spread.p25[is_large]) > 100
-    if is_digital and spread.p1.min() < 0 and not is_mass_cytometry(header.channels):
+    lowest = spread.p1[is_large]
+    is_digital = np.mean(lowest < -TRANSFORMED_TOP) > 0.1 or (lowest.min() < -2 and _median(spread.p25[is_large]) > 100)
+    if is_digital and not is_mass_cytometry(header.channels):
         return is_small
     # Counts spread by at least their square root, and log amplifiers more. A transform packs bright cells closer.
     is_packed = is_small & (spread.p90 > 2) & (spread.p99 - spread.p90 < 0.5 * np.sqrt(np.abs(spread.p90)))
