@@ -70,5 +70,5 @@ def panel_of(channels, cofactor=None):
 
 
 def survey(paths, panel, atlas_gates=None, **settings):
-    settings = {"compensate": "auto", "transform": "arcsinh", "gates": {}} | settings
+    settings = {"compensate": "auto", "transform": "auto", "gates": {}} | settings
     return survey_cohort({path.stem: path for path in paths}, panel, settings, atlas_gates or {}, paths[0].parent)

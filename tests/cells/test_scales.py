@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from cells.made_files import DYES, METALS, panel_of, spillover_keyword, stained, survey, write_fcs
-from vopo import InputError
+from vopo import InputError, read_fcs
 from vopo.cells.draft import draft_panel
 from vopo.cells.load import load_cells
 from vopo.cells.survey import read_like_cohort
@@ -60,6 +60,7 @@ TRANSFORMED = {
     "0 to 1,023": (lambda seed: (200 + 130 * np.arcsinh(light(seed) / 100)).clip(0, 1023).round(), FLOW),
     "0 to 4,096": (lambda seed: 800 + 500 * np.arcsinh(light(seed) / 100), FLOW),
     "0 to 256": (lambda seed: 50 + 30 * np.arcsinh(light(seed) / 100), FLOW),
+    "ion counts, 0 to 4,096": (lambda seed: 700 + 450 * np.arcsinh(ions(seed) / 5), MASS),
     "ion counts, 0 to 1,023": (lambda seed: (150 + 130 * np.arcsinh(ions(seed) / 5)).round(), MASS),
 }
 
@@ -209,6 +210,21 @@ def test_a_compensated_file_that_kept_its_matrix_gets_the_cofactors_of_its_value
 
 def test_real_files_on_a_display_scale_are_used_as_they_are(shared_data):
     assert draft_panel(sorted((shared_data / "batches/hipc_sites").rglob("*.fcs"))).transform == "none"
+
+
+@pytest.mark.parametrize("name", ["ball_relapse", "gbm_survival", "bcrxl_paired", "covid_cd8"])
+def test_a_real_cohort_is_never_transformed_twice_where_most_of_its_markers_are(shared_data, tmp_path, name):
+    sources = sorted((shared_data / "cohorts" / name / "fcs").iterdir())[:5]
+    markers = used_markers(draft_panel(sources).panel)
+    done = [row for place, row in enumerate(markers) if place % 4]
+    for source in sources:
+        events = read_fcs(source)[[row.channel for row in markers]][:1000]
+        for row in done:
+            events[row.channel] = np.arcsinh(events[row.channel] / row.cofactor)
+        write_fcs(tmp_path / source.name, events, {row.channel: row.marker for row in markers})
+    draft = draft_panel(sorted(tmp_path.iterdir()))
+    assert draft.transform == "none"
+    assert {row.channel for row in used_markers(draft.panel)} >= {row.channel for row in done}
 
 
 def test_no_instruments_own_file_is_taken_for_transformed(shared_data):

@@ -1,4 +1,3 @@
-import os
 from dataclasses import replace
 
 import numpy as np
@@ -140,12 +139,3 @@ def test_identical_events_are_refused_under_any_header_but_an_identical_start_is
         survey([first, write_fcs(tmp_path / "b.fcs", values, METALS, {"$FIL": "b"}, order="big")], PANEL)
     values[-1] += 1
     assert len(survey([first, write_fcs(tmp_path / "b.fcs", values, METALS)], PANEL).files) == 2
-
-
-def test_the_fingerprint_changes_with_the_content_even_at_the_same_size_and_time(cohort):
-    first, second = cohort(METALS, METALS)
-    before = survey([first], PANEL).files["s0"].fingerprint
-    assert survey([first], PANEL).files["s0"].fingerprint == before
-    times = first.stat()
-    os.utime(second.replace(first), (times.st_atime, times.st_mtime))
-    assert survey([first], PANEL).files["s0"].fingerprint != before

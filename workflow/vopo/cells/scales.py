@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -16,6 +16,7 @@ from vopo.cells.names import is_mass_cytometry
 FEWEST_EVENTS = 20
 _FEWEST_FOR_TAILS = 100
 TRANSFORMED_TOP = 15  # arcsinh(x / 5) of the largest 22-bit value is 14.3
+_TRANSFORMED_COUNTS_TOP = 9  # arcsinh(x / 5) of 20,000 ions
 DISPLAY_TOP = 4500  # display scales run to 256, 1,024 or 4,096, and overshoot a little
 _SHORT_TAIL = 0.3  # a normal distribution's is 0.23, and an exponential one's 0.5
 _LOW_RANGE_INSTRUMENT = re.compile("MACSQuant|Guava|Muse", re.IGNORECASE)  # their raw noise is below 1
@@ -75,26 +76,32 @@ def judge_scale(header: Header, columns: Sequence[int], events: Matrix) -> FileS
     if len(values) < FEWEST_EVENTS or not values.size:
         return None
     spread = Spread.of(values)
-    top = float(np.sort(spread.top)[len(columns) * 4 // 5])
-    is_small = spread.top <= TRANSFORMED_TOP
     is_whole = (values == values.round()).all(axis=0)
-    is_transformed = np.zeros(len(columns), bool)
+    is_small = spread.top <= TRANSFORMED_TOP
+
+    def uniformly(scale: Scale) -> FileScale:
+        is_transformed = np.full(len(columns), scale in (Scale.TRANSFORMED, Scale.DISPLAY))
+        return FileScale(scale, is_transformed, top=float(np.sort(spread.top)[len(columns) * 4 // 5]))
+
     if _is_stored_raw(header, columns, spread):
-        scale = Scale.RAW
-    elif is_small.all():
-        scale = _scale_of_small_values(spread, is_whole)
-    else:
-        if len(values) >= _FEWEST_FOR_TAILS or is_small.mean() >= 0.8:
-            is_transformed = _transformed_among_raw(header, spread, is_small & ~is_whole)
-        if 2 * is_transformed.sum() >= len(columns):
-            return FileScale(Scale.TRANSFORMED, is_transformed, float(spread.top[is_transformed].max()))
-        scale = _scale_of_large_values(header, spread, ~is_small, bool(is_whole.all()))
-    return FileScale(scale, is_transformed | (scale in (Scale.TRANSFORMED, Scale.DISPLAY)), top)
+        return uniformly(Scale.RAW)
+    if is_small.all():
+        is_plain = _look_transformed(spread, is_small) and not is_whole.all()
+        return uniformly(Scale.TRANSFORMED if is_plain else Scale.UNCLEAR)
+    if len(values) >= _FEWEST_FOR_TAILS or is_small.mean() >= 0.8:
+        is_transformed = _transformed_among_raw(header, spread, is_small & ~is_whole)
+        if is_transformed.any() and _look_transformed(spread, is_transformed):
+            if 2 * is_transformed.sum() >= len(columns):
+                return FileScale(Scale.TRANSFORMED, is_transformed, float(spread.top[is_transformed].max()))
+            return replace(uniformly(Scale.RAW), is_transformed=is_transformed)
+        if is_transformed.any() or _stop_short(spread, is_small):
+            return uniformly(Scale.UNCLEAR)
+    return uniformly(_scale_of_large_values(header, spread, ~is_small, bool(is_whole.all())))
 
 
 def cohort_scale(files: Sequence[FileScale]) -> Scale:
     """The commonest among the files that show one, if a third of them do. Raw, where no file has enough events."""
-    clear = Counter(file.scale for file in files if file.scale is not Scale.UNCLEAR)
+    clear: Counter[Scale] = Counter(file.scale for file in files if file.scale is not Scale.UNCLEAR)
     if 3 * clear.total() < len(files):
         return Scale.UNCLEAR
     return max(Scale, key=lambda scale: clear[scale])
@@ -134,12 +141,10 @@ def _is_stored_raw(header: Header, columns: Sequence[int], spread: Spread) -> bo
     return is_unstained or bool(spread.top.max() > TRANSFORMED_TOP)
 
 
-def _scale_of_small_values(spread: Spread, is_whole: Mask) -> Scale:
-    """Imaging's mean counts per pixel are as small as transformed values, but keep their long upper tails."""
-    if is_whole.all():
-        return Scale.UNCLEAR
-    has_negatives = np.mean(spread.p1 < -0.02 * spread.top) > 0.2
-    return Scale.TRANSFORMED if has_negatives or np.mean(spread.tail < _SHORT_TAIL) >= 0.15 else Scale.UNCLEAR
+def _look_transformed(spread: Spread, is_small: Mask) -> bool:
+    """Imaging's mean counts per pixel are as small as transformed values, but positive, and with long upper tails."""
+    has_negatives = np.mean((spread.p1 < -0.02 * spread.top)[is_small]) > 0.2
+    return bool(has_negatives or np.mean(spread.tail[is_small] < _SHORT_TAIL) >= 0.1)
 
 
 def _transformed_among_raw(header: Header, spread: Spread, is_small: Mask) -> Mask:
@@ -152,10 +157,20 @@ def _transformed_among_raw(header: Header, spread: Spread, is_small: Mask) -> Ma
     is_digital = np.mean(lowest < -TRANSFORMED_TOP) > 0.1 or (lowest.min() < -2 and _median(spread.p25[is_large]) > 100)
     if is_digital and not is_mass_cytometry(header.channels):
         return is_small
-    # Counts spread by at least their square root, and log amplifiers more. A transform packs bright cells closer.
-    is_packed = is_small & (spread.p90 > 2) & (spread.p99 - spread.p90 < 0.5 * np.sqrt(np.abs(spread.p90)))
-    are_alike = is_small.mean() >= 0.5 and is_packed.sum() >= 0.1 * is_small.sum()
-    return is_small if are_alike else is_packed
+    # Counts spread by at least their square root, and log amplifiers more. A transform packs the cells closer.
+    excess = (spread.p99 - spread.p90) / np.sqrt(np.abs(spread.p90) + 1)
+    is_bright_and_packed = is_small & (spread.p90 > 2) & (excess < 0.45)
+    # A dim channel can be so by chance, and counts only in company. Then a rare marker, which never shows, is one too.
+    is_packed = is_bright_and_packed | (is_small & (spread.p1 <= 0) & (spread.p99 > 0.3) & (excess < 0.65))
+    are_many = is_packed.sum() >= max(2, 0.2 * is_small.sum())
+    return is_small & (spread.top <= _TRANSFORMED_COUNTS_TOP) if are_many else is_bright_and_packed
+
+
+def _stop_short(spread: Spread, is_small: Mask) -> bool:
+    """Whether many channels all end where transformed counts would. Dim raw ones have no reason to."""
+    return bool(
+        is_small.sum() >= 8 and is_small.mean() >= 0.5 and spread.top[is_small].max() <= _TRANSFORMED_COUNTS_TOP
+    )
 
 
 def _scale_of_large_values(header: Header, spread: Spread, is_large: Mask, is_whole: bool) -> Scale:
@@ -168,11 +183,21 @@ def _scale_of_large_values(header: Header, spread: Spread, is_large: Mask, is_wh
     is_channel_numbers = is_whole and spread.p1.min() >= 0 and tops.max() <= 1023
     if middle < 0.12 or (lower_quartile < 0.08 and middle < 0.2 and not is_channel_numbers):
         return Scale.RAW
+    if lower_quartile > 0.1 and _has_lifted_zero(spread):
+        return Scale.DISPLAY
     if is_mass_cytometry(header.channels) and not is_channel_numbers:
         return Scale.UNCLEAR if lower_quartile > 0.15 and _median(spread.tail) < _SHORT_TAIL else Scale.RAW
     if is_channel_numbers or (lower_quartile >= 0.08 and _median(spread.tail[is_large]) < 0.35):
         return Scale.DISPLAY
     return Scale.UNCLEAR
+
+
+def _has_lifted_zero(spread: Spread) -> bool:
+    """Unstained cells gather where the display puts zero: in a pile, or at one height in channels that end at many."""
+    if _median(spread.p25 - 1.2 * spread.p1) < 0:
+        return True
+    dim, bright = (_median(np.abs(each - _median(each))) / _median(each) for each in (spread.p25, spread.top))
+    return len(spread.top) >= 8 and bright > max(0.08, 3 * dim)
 
 
 def _median(values: Vector) -> float:

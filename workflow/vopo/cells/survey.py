@@ -36,7 +36,6 @@ class SurveyedFile:
     events: int
     date: str
     instrument: str
-    fingerprint: str
 
 
 class CellSettings(TypedDict):
@@ -90,7 +89,7 @@ def survey_cohort(
             reading = plan(gates=gates)
             glances.append(glance_at(header, reading, first))
             hiding = plan(gates=atlas_gates).gates if atlas_gates else []
-            surveyed[sample] = _record(header, reading, hiding, digests[sample])
+            surveyed[sample] = _record(header, reading, hiding)
     with problems.noting():
         problems.add(*_twins(headers, digests))
     problems.add(*constant_markers(glances, used_markers(panel)))
@@ -155,11 +154,9 @@ def _valid_gates(panel: list[Marker], gates: dict, problems: FileProblems) -> di
     return {}
 
 
-def _record(header: Header, reading: Reading, atlas_gates: list[Gate], first_events_digest: str) -> SurveyedFile:
-    status = header.path.stat()
-    fingerprint = f"{status.st_size}-{int(status.st_mtime)}-{first_events_digest}"
+def _record(header: Header, reading: Reading, atlas_gates: list[Gate]) -> SurveyedFile:
     atlas_reading = replace(reading, gates=reading.gates + atlas_gates)
-    return SurveyedFile(reading, atlas_reading, header.events, header.date, header.instrument, fingerprint)
+    return SurveyedFile(reading, atlas_reading, header.events, header.date, header.instrument)
 
 
 def _twins(headers: dict[str, Header], digests: dict[str, str]) -> Iterator[str]:

@@ -124,7 +124,7 @@ def _is_a_code(is_on: Mask) -> bool:
     """Whether every file (a row) has the same number of tags, at least two, in several combinations."""
     if not is_on.size:
         return False
-    tags = is_on.sum(axis=1)
+    tags = np.count_nonzero(is_on, axis=1)
     return bool(tags.min() == tags.max() > 1) and len(np.unique(is_on, axis=0)) > 2
 
 
@@ -135,7 +135,7 @@ def _copies(channels: list[Channel], values: Matrix) -> Iterator[Channel]:
     if len(columns) < 2:
         return
     ranks = [np.searchsorted(ordered[:, column], values[:, column]) for column in columns]
-    is_alike = np.corrcoef(ranks) > 0.9
+    is_alike = np.asarray(np.corrcoef(ranks) > 0.9)
     tails = Spread.of(values).tail
     for (row, first), (place, second) in combinations(enumerate(columns), 2):
         if is_alike[row, place]:
