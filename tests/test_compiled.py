@@ -1,8 +1,12 @@
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+import vopo
 
 MODULE = """
 import numpy as np
@@ -25,10 +29,10 @@ def install(tmp_path):
     return tmp_path
 
 
-def run_jobs(install, *values):
+def run_jobs(install, *values, **variables):
     """Start a process per value, all at once; each gives its result and whether it came from the cache."""
     home = str(install / "home")
-    environment = os.environ | {"HOME": home, "XDG_CACHE_HOME": home, "NUMBA_CACHE_DIR": ""}
+    environment = os.environ | {"HOME": home, "XDG_CACHE_HOME": home, "NUMBA_CACHE_DIR": ""} | variables
     commands = [[sys.executable, "-c", JOB.format(value=value)] for value in values]
     jobs = [subprocess.Popen(command, cwd=install, env=environment, stdout=subprocess.PIPE) for command in commands]
     return [job.communicate()[0].decode().strip() for job in jobs]
@@ -46,6 +50,35 @@ def test_a_damaged_or_outdated_entry_is_compiled_again(install):
     assert run_jobs(install, 1) == ["2 False"]
     (install / "toy.py").write_text(MODULE.format(factor=3))
     assert run_jobs(install, 1) == ["3 False"]
+
+
+def test_unlike_processors_share_an_install_but_not_their_code(install):
+    assert run_jobs(install, 1) == ["2 False"]
+    assert run_jobs(install, 1, NUMBA_CPU_NAME="generic") == ["2 False"]
+    assert run_jobs(install, 1) == ["2 True"]
+    assert len(list(install.rglob("*.nbc"))) == 2
+
+
+def test_numbas_internals_are_used_in_one_file():
+    internal = re.compile(r"numba\.(core|cpython|np|misc)|from numba import .*\b(core|cpython)|make_array|codegen\(")
+    sources = Path(vopo.__file__).parent.rglob("*.py")
+    assert [path.name for path in sources if internal.search(path.read_text(encoding="utf-8"))] == ["compiled.py"]
+
+
+def test_the_search_is_exact_in_the_form_that_other_processors_get(tmp_path):
+    job = """
+import numpy as np
+from vopo import compiled
+
+has_avx512 = compiled.has_avx512
+compiled.has_avx512 = lambda context: not has_avx512(context)
+from vopo.clustering.kmeans import nearest_center
+
+points = np.random.default_rng(0).integers(9, size=(999, 7))
+exact = ((points[:, None] - points[:150]) ** 2).sum(axis=2).argmin(axis=1)
+assert np.array_equal(nearest_center(points, points[:150]), exact)
+"""
+    subprocess.run([sys.executable, "-c", job], env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, check=True)
 
 
 def test_kernels_run_where_nothing_can_be_cached(install):

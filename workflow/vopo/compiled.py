@@ -28,10 +28,12 @@ def kernel(function: Callable[..., Any]) -> Any:
 
     Numba caches in the first that it can write of NUMBA_CACHE_DIR, the install and the user's cache folder.
     """
-    dispatcher: Any = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True)
-    with suppress(RuntimeError, OSError):  # it can write none of them, so each process compiles
-        dispatcher._cache = _SharedCache(function)
-    return dispatcher
+    return _compile(function, fastmath=False)
+
+
+def reordering_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that may add up in any order, and so in vectors. Its last digits depend on the processor."""
+    return _compile(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
@@ -39,6 +41,19 @@ def subroutine(function: Callable[..., Any]) -> Any:
     return extending.register_jitable(error_model="numpy", no_cfunc_wrapper=True, forceinline=True, _nrt=False)(
         function
     )
+
+
+def has_avx512(context: Any) -> bool:
+    """Whether the processor that an intrinsic is being compiled for has the 32 wide registers of AVX-512."""
+    _, _, features = context.codegen().magic_tuple()
+    return "+avx512f" in features
+
+
+def _compile(function: Callable[..., Any], *, fastmath: Any) -> Any:
+    dispatcher: Any = numba.njit(function, error_model="numpy", fastmath=fastmath, no_cfunc_wrapper=True)
+    with suppress(RuntimeError, OSError):  # it can write no cache folder, so each process compiles
+        dispatcher._cache = _SharedCache(function)
+    return dispatcher
 
 
 class _SharedCache(FunctionCache):

@@ -23,10 +23,40 @@ class Clustering:
 
 
 def cluster_cells(cells: ArrayLike, centers: int = 1000, seed: int = 0) -> Clustering:
-    """Cluster a matrix of cells x markers by k-means; with fewer distinct cells than centers, each is a center.
+    """Reduce one sample's cells to centers by k-means: the first step of VoPo (Stanley et al. 2020).
 
-    The centers start from a sample and are then refined on every cell. Cells try only the centers around them, so one
-    on a border may carry the label of its second nearest.
+    The centers start from a subset of the cells and are then refined on all of them. Cells try only the centers around
+    them, so one on a border may carry the label of its second nearest.
+
+    Parameters
+    ----------
+    cells
+        Cells x markers, as an array or a data frame of finite numbers. They are clustered as they are, so transform
+        them first, for example by arcsinh. They are not changed, and a C-ordered float32 array is not copied.
+    centers
+        How many centers to find. With fewer distinct cells than that, each is a center.
+    seed
+        The same cells and seed give the same result.
+
+    Returns
+    -------
+    Clustering
+        `centers` is centers x markers, as float32. `labels` gives each cell's row in it, and `counts` each center's
+        number of cells, which is never 0. Each center is the mean of its cells.
+
+    Raises
+    ------
+    InputError
+        If `cells` is no matrix of finite numbers, or `centers` is below 1.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from vopo import cluster_cells
+    >>> counts = np.random.default_rng(0).poisson(20, size=(5000, 10))
+    >>> found = cluster_cells(np.arcsinh(counts / 5), centers=100)
+    >>> found.centers.shape, int(found.counts.sum())
+    ((100, 10), 5000)
     """
     points = as_points(cells)
     if centers < 1:
@@ -57,7 +87,8 @@ def metacluster_centers(points: Matrix, clusters: int, seed: int) -> Matrix:
 
 def nearest_center(points: Matrix, centers: Matrix) -> Indices:
     """The row of `centers` nearest to each point, or the first of several as near."""
-    points, centers = as_points(points), as_points(centers)
+    points = as_points(points)
+    centers = as_points(centers)
     if points.shape[1] != centers.shape[1]:
         raise InputError(f"The cells have {points.shape[1]} markers, but the centers have {centers.shape[1]}.")
     return Partition.around(points, centers).labels

@@ -17,7 +17,8 @@ def cluster_sample(cells: Matrix, *, method: str, centers: int, seed: int) -> Cl
     """Cluster one sample's cells. FlowSOM may leave fewer centers than asked for, and Leiden finds its own number."""
     if method == "kmeans":
         return cluster_cells(cells, centers, seed)
-    points, random = as_points(cells), random_stream(seed, method)
+    points = as_points(cells)
+    random = random_stream(seed, method)
     if method == "flowsom":
         return clustering_from_labels(points, _flowsom(points, centers, random))
     if method == "leiden":

@@ -11,6 +11,8 @@ from vopo.clustering.kmeans import nearest_center
 from vopo.clustering.others import metacluster
 from vopo.clustering.pool import PooledCenters
 
+_BLOCK = 2048
+
 
 @dataclass(frozen=True)
 class Solution:
@@ -52,6 +54,9 @@ def fit_solution(
 def _in_view(points: Matrix, pool: PooledCenters, view: str) -> Matrix:
     if view == "absolute":
         return points.copy()
-    relative = points - pool.means[pool.owners]
-    relative /= pool.deviations[pool.owners]
+    relative = np.empty(points.shape, np.result_type(points, pool.means))
+    for first in range(0, len(points), _BLOCK):  # in blocks, so that there is no third copy of the pool
+        rows = slice(first, first + _BLOCK)
+        np.subtract(points[rows], pool.means.take(pool.owners[rows], axis=0), out=relative[rows])
+        relative[rows] /= pool.deviations.take(pool.owners[rows], axis=0)
     return relative
