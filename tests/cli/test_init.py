@@ -1,5 +1,9 @@
+import os
+
+import numpy as np
 import pytest
 
+from cells.made_files import METALS, write_fcs
 from small_project import write, write_cells, write_sheet
 from vopo.cli.main import main
 from vopo.planning import new_project
@@ -118,6 +122,8 @@ def test_a_table_without_an_outcome_gets_a_sheet_to_fill_in(tmp_path):
         ("cohorts/covid_cd8/fcs", "condition", 32, 32),
         ("cohorts/gbm_survival/fcs", "survival", 28, 28),
         ("cohorts/hiv_confounded/fcs", "hiv", 31, 25),
+        ("cohorts/infant_spectral/fcs", "ptype", 30, 23),
+        ("cohorts/melanoma_pd1/fcs", "response", 30, 30),
         ("tables/aml_counts/counts.csv", "diagnosis", 359, 359),
         ("tables/chikungunya_paired/profiling_subset_frequencies.csv", "phase", 86, 43),
         ("tables/stabl_ssi/CyTOF.csv", "infection", 93, 93),
@@ -130,3 +136,30 @@ def test_real_data_passes_init_and_check_with_no_edits(tmp_path, shared_data, so
     init("p", option, str(path), "--samples", str(path.with_name("samples.tsv")), "--outcome", outcome)
     design = check_project(tmp_path / "p").designs[outcome]
     assert (len(design.samples), len(set(design.subjects))) == (samples, subjects)
+
+
+def test_files_that_share_a_name_are_named_by_no_more_folders_than_tell_them_apart(tmp_path):
+    paths = [write_cells(tmp_path / f"private/visit{n}/export/tube.fcs", n) for n in range(6)]
+    write(tmp_path / "lab.csv", "\n".join(["file,group", *(f"{path},{'ab'[n % 2]}" for n, path in enumerate(paths))]))
+    init("p", "--fcs", "private", "--samples", "lab.csv")
+    assert check_project(tmp_path / "p").files == {f"visit{n}/tube": path for n, path in enumerate(paths)}
+    init("q", "--fcs", "private")
+    rows = (tmp_path / "q/config/samples.tsv").read_text().splitlines()[1:]
+    assert [row.split("\t")[0] for row in rows] == [f"visit{n}/tube" for n in range(6)]
+
+
+def test_a_file_whose_name_is_not_utf8_is_named_in_text_and_found_again(tmp_path, capsys):
+    odd = (tmp_path / "raw/s00.fcs").rename(tmp_path / "raw" / os.fsdecode(b"M\xfcller.fcs"))
+    write_sheet(tmp_path / "sheet.tsv", sample="Müller s01 s02 s03 s04 s05", group="ill well " * 3)
+    init("p", "--fcs", "raw", "--samples", "sheet.tsv")
+    assert "Müller.fcs" in capsys.readouterr().out
+    assert check_project(tmp_path / "p").files["Müller"] == odd
+
+
+def test_values_of_unclear_scale_stop_the_check_until_the_config_says_what_they_are(tmp_path, capsys):
+    for number in range(6):
+        counts = np.random.default_rng(number).lognormal(-1.5, 1.1, (1000, 3))
+        write_fcs(tmp_path / f"raw/s{number:02}.fcs", counts, METALS)
+    init("p", "--fcs", "raw", "--samples", "sheet.tsv")
+    assert "Next, mend that" in capsys.readouterr().out
+    assert check_project(tmp_path / "p", {"cells": {"transform": "arcsinh"}}).survey.settings["transform"] == "arcsinh"
