@@ -24,7 +24,7 @@ def load(tmp_path):
 def test_defaults_fill_every_level_and_are_not_shared(load):
     config = load(MINIMAL + "  b: {outcome: x}\ncells:\n")
     assert config == json.loads(json.dumps(config))
-    assert config["cells"]["transform"] == "arcsinh"
+    assert config["cells"]["transform"] == "auto"
     config["analyses"]["a"]["differentiation"]["where"]["x"] = ["y"]
     assert config["analyses"]["b"]["differentiation"] == {"statistic": "auto", "alpha": 5, "where": {}}
 

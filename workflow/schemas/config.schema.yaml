@@ -59,9 +59,9 @@ properties:
         examples: [auto, own, none]
         default: auto
       transform:
-        description: "`none` is for data that is already transformed, and turns compensation off."
-        enum: [arcsinh, logicle, none]
-        default: arcsinh
+        description: "`auto` is `arcsinh`, but the check stops where the values may be transformed already. Any other choice is obeyed. `none` is for transformed data, and turns compensation off."
+        enum: [auto, arcsinh, logicle, none]
+        default: auto
       gates:
         description: "Keep only cells within these bounds, on the linear scale after compensation: `{CD45: {above: 20}}`."
         $ref: "#/$defs/gates"
