@@ -76,6 +76,8 @@ def with_columns(folder, channels, added, make):
         *[("Alexa Fluor 647-A", name, name) for name in ("GL7", "B220", "B7-H3", "V2 TCR", "F4/80", "4-1BB", "2B4")],
         *[("APC-A", name, name) for name in ("pSTAT1 Y701", "Ag85 tetramer", "Ter119", "Ly108", "33D1", "CD303/304")],
         ("GL7", "", "GL7"),
+        ("PE-A", "CAR-T", "CAR-T"),
+        ("FL3-A", "CD3 Y585-A", "CD3"),
         ("Mo95Di", "95Mo_CD45", "CD45"),
         ("X89Y_CD45", "", "CD45"),
         ("CD3_asinh", "", "CD3"),
@@ -97,6 +99,8 @@ def test_a_marker_is_what_the_label_says_beside_dye_detector_and_pulse(name, lab
             for label in ("HLA-BC", "Clusterin", "DNA-PKcs", "DNAM-1", "SSEA-4", "LIN28", "BCL2", "TIM-3", "CD16/32")
         ],
         ("DAPI-A", "", Kind.VIABILITY),
+        ("LiveDeadFixableAqua-A", "", Kind.VIABILITY),
+        ("AF Index", "", Kind.AUTOFLUORESCENCE),
         ("BV510-A", "Aqua", Kind.VIABILITY),
         ("FL6-A", "Live_Dead : 7-AAD - Area", Kind.VIABILITY),
         ("Pt198Di", "198Pt_Cisplatin", Kind.VIABILITY),

@@ -94,16 +94,16 @@ _BY_NAME = {
 # Reagents that are not markers. A detector is often named for one, and then the label says what it really holds.
 _BY_REAGENT = {
     Kind.VIABILITY: whole_word(
-        r"""viab\w* | vitality | live | (?:live)?dead | L[/_]?D | cis(?:platin|Pt)?\d? | zombie\w* | 7-?AAD | DAPI
-          | ^PI$ | propidium | FV[SD]\d* | ghost | sytox | ^aqua(?:[ ]\w+)?$ | ViViD | ViaKrome | ViaDye | Viobility
-          | DRAQ7 | TO-?PRO\S* | Helix[ ]NP"""
+        r"""viab\w* | vitality | live | dead | livedead\w* | L[/_]?D | cis(?:platin|Pt)?\d? | zombie\w*
+          | 7-?AAD | DAPI | ^PI$ | propidium | FV[SD]\d* | ghost | sytox | ^aqua(?:[ ]\w+)?$ | ViViD
+          | ViaKrome | ViaDye | Viobility | DRAQ7 | TO-?PRO\S* | Helix[ ]NP"""
     ),
     Kind.DNA: whole_word(
         r"DNA\d*(?![- ]?PK) | iridium | ^Ir$ | intercalator | Hoechst\d* | DRAQ5 | DyeCycle | FxCycle"
     ),
     Kind.DUMP: whole_word(r"dump\w* | exclusion | ^lin(?:eage)?(?:[ _-]?(?:\d|neg|cocktail|mix|markers))?$"),
     Kind.BARCODE: whole_word(r"(?<!HLA[- ])(?<!HLA-A[/,])BC\d* | barcod\w* | MCB\d* | FCB\d* | hashtag\d*"),
-    Kind.AUTOFLUORESCENCE: whole_word(r"^\[?AF(?:[ _-]?(?:color[ ])?\d\d?)?\]?$ | auto[ -]?fluo\w*"),
+    Kind.AUTOFLUORESCENCE: whole_word(r"^\[?AF(?:[ _-]?(?:(?:color[ ])?\d\d?|index))?\]?$ | auto[ -]?fluo\w*"),
     Kind.EMPTY: whole_word(r"^<?(?:empty|blank|unused|unstained|none|N/?A|background|bkg|environ\w*)>?[ _-]?\d*$"),
 }
 _BEADS = whole_word(r"beads?\d? | EQ\d?")

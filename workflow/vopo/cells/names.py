@@ -49,6 +49,7 @@ _DETECTOR = whole_word(
        | (?:{_COLOUR}[ _]? | N?UV | YG | YL | [BVRGU]L? | ^Y | Y(?=\d+-) ){_WAVELENGTH} (?:[/_]\d\d)?
        | {_COLOUR}(?:-[BVR])?[ ]Fluorescence.* | ^Near[ ]IR.*Fluorescence.*"""
 )
+_YELLOW_DETECTOR = re.compile(rf"(?<= )Y{_WAVELENGTH}(?=-[AHW]$)")
 # A laser's letter and a number, or a colour. As a part of a label this may be a marker: B7-H3, V2 TCR.
 _SHORT_DETECTOR = re.compile(
     rf"""(?:UV|YG|ImgB|[BVRYU])\d\d? | [BVRYG]L[1-6] | (?:FL[ _])?{_COLOUR}(?:[ ]?\d\d?|[ ][A-H])?
@@ -141,7 +142,9 @@ def without_pulse(text: str) -> str:
 def tidy(text: str, channel_name: str = "") -> str:
     """The marker in a label, without metal, dye, detector, pulse or tag. Empty if it names nothing else."""
     text = " ".join(detector(text).split())
-    bare = without_pulse(text)
+    # -T is a pulse's time only on a channel that is named so. Elsewhere it is a T cell, as in CAR-T.
+    is_t_cell = text.endswith("-T") and channel_name and not channel_name.endswith("-T")
+    bare = text if is_t_cell else without_pulse(_YELLOW_DETECTOR.sub("", text))
     # Alone, B1 could be a marker. It is a detector where it is the channel's name, or has a pulse.
     is_own_name = not channel_name or fold(bare) in fold(channel_name)
     if _SHORT_DETECTOR.fullmatch(bare) and (is_own_name or bare != text or len(bare) > 3):
