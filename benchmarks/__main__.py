@@ -4,11 +4,14 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks import calibration, choices, cohorts, kernels, penalised, tables
+from benchmarks import atlas, avx2, calibration, choices, cohorts, frequencies, kernels, penalised, tables
 from benchmarks.kernels import Row
 
 PARTS: dict[str, Callable[[Path | None], Iterable[list[Row]]]] = {
     "kernels": lambda data: [kernels.measure(data and data / "cohorts/bcrxl_paired") + penalised.measure()],
+    "avx2": lambda data: [avx2.measure()],
+    "atlas": lambda data: [atlas.measure(data and data / "cohorts/bcrxl_paired")],
+    "flowsom": lambda data: [frequencies.measure()],
     "cohorts": lambda data: cohorts.measure(),
     "tables": lambda data: [tables.measure(data and data / "tables/aml_counts")],
     "calibration": lambda data: [calibration.measure()],
@@ -17,10 +20,16 @@ PARTS: dict[str, Callable[[Path | None], Iterable[list[Row]]]] = {
 
 
 def print_table(rows: list[Row]) -> None:
-    for cells in (rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)):
-        texts = (f"{cell:{',.0f' if cell >= 100 else '.3g'}}" if isinstance(cell, float) else cell for cell in cells)
-        print("|", " | ".join(map(str, texts)), "|")
+    headings = list(rows[0])
+    for cells in [headings, ["---"] * len(headings), *(row.values() for row in rows)]:
+        print("|", " | ".join(map(_as_text, cells)), "|")
     print(flush=True)
+
+
+def _as_text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    return f"{cell:,.0f}" if cell >= 100 else f"{cell:.3g}"
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ from vopo import RandomForest, cluster_cells, read_fcs
 from vopo.arrays import Indices, Matrix
 from vopo.clustering.kmeans import metacluster_centers, nearest_center
 
-CELLS, CENTERS = 325_000, 1000
+CELLS = 325_000
+CENTERS = 1000
 Row = dict[str, Any]
 
 
@@ -75,18 +76,19 @@ def faiss_name() -> str:
     return f"faiss (OpenBLAS for {guesses[0]})" if guesses else "faiss"
 
 
-def compare_metaclustering(starts: int = 5) -> Row:
+def compare_metaclustering(samples: int = 331, starts: int = 5) -> Row:
     """Means over several starts, since each finds its own optimum in its own time."""
     random = np.random.default_rng(0)
     cells = simulate_cells(CELLS, 35)
-    samples = [cluster_cells(cells[part::10], CENTERS).centers for part in range(10)]
-    points = np.concatenate([samples[sample % 10] * random.normal(1, 0.08, 35) for sample in range(331)])
+    kinds = [cluster_cells(cells[part::10], CENTERS).centers for part in range(10)]
+    points = np.concatenate([kinds[sample % 10] * random.normal(1, 0.08, 35) for sample in range(samples)])
     points = ((points - points.mean(axis=0)) / points.std(axis=0)).astype(np.float32)
     ours = [fastest(2, metacluster_centers, points, 50, seed) for seed in range(starts)]
     peers = [fastest(1, KMeans(50, n_init=1, random_state=seed).fit, points) for seed in range(starts)]
     error = sum(squared_error(points, centers) for _, centers in ours)
     error /= sum(squared_error(points, peer.cluster_centers_) for _, peer in peers)
-    seconds, peer_seconds = (sum(seconds for seconds, _ in runs) / starts for runs in (ours, peers))
+    seconds = sum(seconds for seconds, _ in ours) / starts
+    peer_seconds = sum(seconds for seconds, _ in peers) / starts
     what = f"One metaclustering of {len(points):,} simulated centers"
     return table_row(what, seconds, "scikit-learn", peer_seconds, f"squared error {error - 1:+.2%}", "2x")
 

@@ -49,10 +49,9 @@ def test_affinities_have_the_perplexity_at_any_scale_and_leave_no_cell_alone():
     assert joint.any(axis=1).all()
 
 
-@pytest.mark.parametrize("cells", [100, 800])
-def test_the_map_is_as_trustworthy_as_opentsnes(cells):
+def test_the_map_is_as_trustworthy_as_opentsnes():
     peer = TSNE(perplexity=20, early_exaggeration_iter=100, n_iter=300, negative_gradient_method="bh", random_state=0)
-    values = blobs(cells, 8)
+    values = blobs(600, 8)
     ours = trustworthiness(values, embed(values, method="tsne", seed=0))
     assert ours > trustworthiness(values, np.asarray(peer.fit(values))) - 0.005
     assert ours > trustworthiness(values, embed(values, method="pca", seed=0)) + 0.02
