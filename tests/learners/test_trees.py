@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from vopo.learners.trees import LEAF, grow_trees, grow_trees_on, sort_features, sum_leaves, sum_leaves_of
+from vopo.learners.trees import LEAF, grow_trees_on, sort_features, sum_leaves_of
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
@@ -16,14 +16,16 @@ def test_trees_on_part_of_a_sorted_cohort_are_the_trees_of_that_part_alone(class
         targets = random.normal(size=(1, 90))
     bags = random.poisson(size=(10, 90)).astype(float)
 
-    alone = grow_trees(values[:, training].copy(), targets, bags, np.random.default_rng(1))
+    part = sort_features(values[:, training].copy())
+    alone = grow_trees_on(part, np.arange(90), targets, bags, np.random.default_rng(1))
     within = grow_trees_on(sort_features(values), training, targets, bags, np.random.default_rng(1))
 
     assert (alone[1] != LEAF).sum() > 100
     for expected, found in zip(alone, within, strict=True):
         np.testing.assert_array_equal(found, expected)
     nodes = [*alone[:4], alone[5]]
-    np.testing.assert_array_equal(sum_leaves_of(*nodes, values, tested), sum_leaves(*nodes, values[:, tested].copy()))
+    apart = sum_leaves_of(*nodes, values[:, tested].copy(), np.arange(len(tested)))
+    np.testing.assert_array_equal(sum_leaves_of(*nodes, values, tested), apart)
 
 
 def test_ranks_do_not_wrap_around_in_a_large_cohort():

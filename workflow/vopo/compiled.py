@@ -22,6 +22,8 @@ from vopo.files import atomically
 
 intrinsic: Any = extending.intrinsic  # its own type counts the first parameter, which callers leave out
 
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use. Only the kernel's own file is watched for changes, so keep all that it calls there.
@@ -37,10 +39,8 @@ def reordering_kernel(function: Callable[..., Any]) -> Any:
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
-    """A part of a kernel, which can neither make nor return an array. It compiles and runs faster than a kernel."""
-    return extending.register_jitable(error_model="numpy", no_cfunc_wrapper=True, forceinline=True, _nrt=False)(
-        function
-    )
+    """A part of a kernel, which can neither make nor return an array. It is inlined, and counts no references."""
+    return extending.register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)
 
 
 def has_avx512(context: Any) -> bool:
@@ -50,7 +50,7 @@ def has_avx512(context: Any) -> bool:
 
 
 def _compile(function: Callable[..., Any], *, fastmath: Any) -> Any:
-    dispatcher: Any = numba.njit(function, error_model="numpy", fastmath=fastmath, no_cfunc_wrapper=True)
+    dispatcher: Any = numba.njit(function, fastmath=fastmath, **_OPTIONS)
     with suppress(RuntimeError, OSError):  # it can write no cache folder, so each process compiles
         dispatcher._cache = _SharedCache(function)
     return dispatcher

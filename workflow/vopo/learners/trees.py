@@ -61,7 +61,7 @@ def grow_trees(values: Matrix, targets: Matrix, bags: Matrix, random: np.random.
 def grow_trees_on(
     features: SortedFeatures, rows: Indices, targets: Matrix, bags: Matrix, random: np.random.Generator
 ) -> list[Matrix]:
-    """As `grow_trees`, on these distinct samples alone. `targets` and `bags` have a column for each of them."""
+    """The arrays of a `Forest` on these distinct samples, from outputs x rows and each tree's draws of each row."""
     two_classes = len(targets) == 2
     outputs = 1 if two_classes else len(targets)  # the second class mirrors the first
     all_targets = np.zeros((outputs, features.values.shape[1]))
@@ -91,7 +91,7 @@ def sum_leaves(
 def sum_leaves_of(
     roots: Indices, feature: Indices, left: Indices, threshold: Vector, value: Matrix, values: Matrix, rows: Indices
 ) -> Matrix:
-    """As `sum_leaves`, for these samples alone."""
+    """For these samples of features x samples, the sum of the leaves that each reaches from the roots."""
     sums = np.zeros((len(rows), value.shape[1]))
     _add_leaves(roots, feature, left, threshold, value, values, rows.astype(np.uint32), sums)
     return sums
@@ -221,7 +221,7 @@ def _best_split(features: SortedFeatures, members: Indices, size: float, impurit
         _mark_ranks(features.ranks[feature], members, scratch)
         better_gain, last_left, first_right = _best_cut(features.values[feature], size, gain, scratch)
         if last_left != first_right:
-            best = np.int64(feature)
+            best = int(feature)
             gain = better_gain
             below = last_left
             above = first_right
