@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from vopo.evaluation.scores import Estimate, estimate, score
-from vopo.evaluation.summary import conclude_tests
-from vopo.evaluation.validation import fit_splits
-from vopo.evaluation.verdict import LEVEL
-from vopo.features.variables import Variables
-from vopo.outcomes.outcomes import Outcomes
-from vopo.planning.analysis import Analysis
+from vopo.evaluation.findings import Verdict
+from vopo.evaluation.permutation import permute
+from vopo.evaluation.settings import CrossValidation
+from vopo.evaluation.significance import conclude_tests
+from vopo.evaluation.validation import cross_validate, fit_splits
+from vopo.evaluation.verdict import reach_verdict
+from vopo.outcomes.scores import Estimate
 from vopo.simulation.features import DESIGNS, Study
 
 MODERATE_EFFECT = 1.0
@@ -31,21 +31,22 @@ class Trial:
 
 def run_trial(design_name: str, subjects: int, effect: float, test: bool, seed: int) -> Trial:
     study = Study(design_name, effect, seed)
-    design, features = study.simulate(subjects)
-    variables = Variables(features, np.empty(0), [], np.empty(0))
-    analysis = Analysis(design, variables, "forest", trees=100, splits=50, stratify=True, seed=seed)
-    pooled, outcomes = analysis.validate().pooled(), analysis.outcomes
+    design, variables = study.simulate(subjects)
+    outcomes = design.outcomes
+    settings = CrossValidation("forest", trees=100, splits=50, stratify=True, seed=seed)
+    pooled = cross_validate(variables, outcomes, settings).pooled()
 
-    truth = 0.5 if design.classes else 0.0
+    truth = outcomes.metric.chance
     if effect or design.batches:
         fresh_design, fresh = study.simulate(FRESH_SUBJECTS, draw=1)
-        fits = fit_splits(features, outcomes, analysis.draw_splits(), analysis.learner(analysis.trees), seed=seed)
-        truth = score(Outcomes.of(fresh_design), np.median([predict(fresh) for predict, _, _ in fits], axis=0))
+        by_split = [chain.predict(fresh.values) for _, chain in fit_splits(variables, outcomes, settings)]
+        truth = fresh_design.outcomes.score(np.median(by_split, axis=0))
     signal = False
     if test:
-        tests = conclude_tests(design, [analysis.permute(range(PERMUTATIONS))])
-        signal = tests.get("within_batches", tests["all"]).p_value <= LEVEL
-    return Trial(estimate(outcomes, pooled), estimate(outcomes, pooled, inflation=1), truth, signal)
+        scores = permute(variables, outcomes, design.batches, settings.quick(len(outcomes)), range(PERMUTATIONS))
+        significance = conclude_tests(design, [scores])
+        signal = significance is not None and reach_verdict(significance) is Verdict.SIGNAL
+    return Trial(outcomes.estimate(pooled), outcomes.estimate(pooled, inflation=1), truth, signal)
 
 
 def summarise(design: str, subjects: int, effect: float, test: bool, trials: list[Trial]) -> dict[str, Any]:

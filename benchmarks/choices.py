@@ -1,68 +1,91 @@
 """Why the defaults are what they are: each beside its alternatives, on simulated cohorts."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from benchmarks.kernels import Row
 from vopo import VoPo
-from vopo.arrays import Matrix
-from vopo.evaluation.scores import score
-from vopo.evaluation.splits import draw_splits
+from vopo.arrays import Indices, Matrix
+from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.validation import cross_validate
-from vopo.features.selection import laplacian_scores
-from vopo.learners.learners import forest_learner
-from vopo.outcomes.outcomes import Outcomes
+from vopo.features.blocks import Block
+from vopo.features.selection import select_metaclusters
+from vopo.outcomes.classes import Classes
 from vopo.simulation.blood import Scenario, simulate_sample
 from vopo.simulation.features import Study
 
 SEEDS = 3
-SOLUTIONS, CLUSTERS, KEEP = 20, 50, 40
+CLUSTERS = 50
+KEEP = 40
 USUAL = Scenario(subjects=30, cells=5000)
-SCENARIOS = {
+VIEW_SCENARIOS = {
     "One marker shifted in all cells of cases": replace(USUAL, fold=1, shift=0.4),
     "A 2% population doubles, under strong staining drift": replace(USUAL, planted_share=0.02, fold=2, drift=0.4),
-    "A 0.3% population is four times as large": replace(USUAL, planted_share=0.003, fold=4),
-    "A 7% population is four times as large": replace(USUAL, planted_share=0.07, fold=4),
 }
+PLANTED_SHARES = (0.003, 0.01, 0.03, 0.07, 0.15, 0.3)
+FOLDS = (2, 3)
+
+
+@dataclass(frozen=True)
+class Clustered:
+    frequency: Matrix
+    solutions: Indices
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> Self:
+        samples = [simulate_sample(scenario, subject)[0] for subject in range(scenario.subjects)]
+        transformer = VoPo(clusters=CLUSTERS, keep=CLUSTERS)
+        return cls(transformer.fit_transform(samples), transformer.recipe_.selected // CLUSTERS)
+
+    def auc(self, selection: str = "both_ends", keep: int = KEEP, views: tuple[int, ...] = (0, 1)) -> float:
+        selected = select_metaclusters(self.frequency, self.solutions, keep=keep, selection=selection)
+        in_views = selected[np.isin(self.solutions[selected] % 2, views)]
+        return auc_of_alternating_classes(self.frequency[:, in_views], splits=200, trees=500)
 
 
 def measure() -> list[list[Row]]:
-    ways = []
-    for name, scenario in SCENARIOS.items():
-        aucs = [compare_ways(replace(scenario, seed=seed)) for seed in range(SEEDS)]
-        ways.append({"AUC": name} | {way: f"{np.mean([each[way] for each in aucs]):.2f}" for way in aucs[0]})
-    return [ways, [score_noise(subjects) for subjects in (20, 40)]]
+    return [
+        [compare_views(name, scenario) for name, scenario in VIEW_SCENARIOS.items()],
+        [compare_selections(share) for share in PLANTED_SHARES],
+        [score_noise(subjects) for subjects in (20, 40)],
+    ]
 
 
-def compare_ways(scenario: Scenario) -> dict[str, float]:
-    samples = [simulate_sample(scenario, subject)[0] for subject in range(scenario.subjects)]
-    transformer = VoPo(solutions=SOLUTIONS, clusters=CLUSTERS, keep=CLUSTERS)
-    frequencies = transformer.fit_transform(samples)
-    solutions = [frequencies[:, transformer.selected_ // CLUSTERS == number] for number in range(SOLUTIONS)]
-    ranked = [block[:, np.argsort(laplacian_scores(block))] for block in solutions]
-    largest = [block[:, -KEEP:] for block in ranked]
-    ways = {
-        "defaults": largest,
-        "absolute view": largest[0::2],
-        "relative view": largest[1::2],
-        "smallest scores": [block[:, :KEEP] for block in ranked],
-        "no selection": ranked,
-    }
-    return {way: auc_of_alternating_classes(np.hstack(blocks)) for way, blocks in ways.items()}
+def compare_views(name: str, scenario: Scenario) -> Row:
+    cohorts = [Clustered.of(replace(scenario, seed=seed)) for seed in range(SEEDS)]
+    views = {"both views": (0, 1), "absolute view": (0,), "relative view": (1,)}
+    means = {way: np.mean([cohort.auc(views=chosen) for cohort in cohorts]) for way, chosen in views.items()}
+    return {"AUC": name} | {way: f"{mean:.2f}" for way, mean in means.items()}
+
+
+def compare_selections(share: float) -> Row:
+    """Mean AUCs, and how far each way fell behind no selection in the cohort where it did worst."""
+    scenarios = [replace(USUAL, planted_share=share, fold=fold, seed=seed) for fold in FOLDS for seed in range(SEEDS)]
+    cohorts = [Clustered.of(scenario) for scenario in scenarios]
+    unselected = np.array([cohort.auc(keep=CLUSTERS) for cohort in cohorts])
+    row = {"population": f"{100 * share:g}%", "no selection": f"{unselected.mean():.2f}"}
+    for selection in ("both_ends", "largest"):
+        aucs = np.array([cohort.auc(selection) for cohort in cohorts])
+        row[selection] = f"{aucs.mean():.2f}"
+        row[f"{selection}, at worst"] = f"{(aucs - unselected).min():+.3f}"
+    return row
 
 
 def score_noise(subjects: int) -> Row:
-    noise = [Study("unpaired", 0, seed).simulate(subjects)[1] for seed in range(100)]
-    return {"subjects": subjects} | {
-        name: f"{np.mean([auc_of_alternating_classes(features, stratify=stratify) for features in noise]):.2f}"
-        for name, stratify in (("stratified", True), ("unstratified", False))
-    }
+    noise = [Study("unpaired", 0, seed).simulate(subjects)[1].values for seed in range(100)]
+    row: Row = {"subjects": subjects}
+    for name, stratify in (("stratified", True), ("unstratified", False)):
+        aucs = [auc_of_alternating_classes(features, splits=100, trees=200, stratify=stratify) for features in noise]
+        row[name] = f"{np.mean(aucs):.2f}"
+    return row
 
 
-def auc_of_alternating_classes(features: Matrix, *, stratify: bool = True) -> float:
-    outcomes = Outcomes(np.arange(len(features)) % 2, np.arange(len(features)), 2)
-    splits = draw_splits(outcomes, splits=100, stratify=stratify, seed=1)
-    return score(
-        outcomes, cross_validate(features, outcomes, splits, forest_learner(classes=2, trees=200), seed=1).pooled()
-    )
+def auc_of_alternating_classes(features: Matrix, *, splits: int, trees: int, stratify: bool = True) -> float:
+    rows = np.arange(len(features))
+    outcomes = Classes("group", rows % 2, rows, ["control", "case"])
+    names = [str(column) for column in range(features.shape[1])]
+    variables = Block.of(features, [str(row) for row in rows], names, source="simulated")
+    settings = CrossValidation("forest", trees, splits, stratify, seed=1)
+    return outcomes.score(cross_validate(variables, outcomes, settings).pooled())

@@ -24,7 +24,8 @@ def measure() -> list[Row]:
 
 def simulate_table(samples: int, variables: int) -> tuple[Matrix, Indices]:
     """Standardised variables that share ten factors, as gates of one panel do. Five differ between the classes."""
-    random, targets = np.random.default_rng(0), np.arange(samples) % 2
+    random = np.random.default_rng(0)
+    targets = np.arange(samples) % 2
     values = random.normal(size=(samples, 10)) @ random.normal(0, 0.3, (10, variables))
     values += random.normal(size=values.shape)
     values[:, :5] += targets[:, None]
@@ -34,7 +35,8 @@ def simulate_table(samples: int, variables: int) -> tuple[Matrix, Indices]:
 def compare(samples: int, variables: int, l1_ratio: float, solver: str) -> Row:
     """The same 20 penalties and 10 folds, against scikit-learn's fastest solver for that penalty."""
     features, targets = simulate_table(samples, variables)
-    copies, folds = np.ones(samples, dtype=int), np.arange(samples) // 2 % 10
+    copies = np.ones(samples, dtype=int)
+    folds = np.arange(samples) // 2 % 10
     penalties = penalty_grid(features, targets, copies, l1_ratio)
     peer = LogisticRegressionCV(
         Cs=1 / (samples * penalties),
@@ -45,7 +47,8 @@ def compare(samples: int, variables: int, l1_ratio: float, solver: str) -> Row:
         random_state=0,
         use_legacy_attributes=False,
     )
-    training, random = Training(features, targets, copies, folds), np.random.default_rng(0)
+    training = Training(features, targets, copies, folds)
+    random = np.random.default_rng(0)
     seconds, _ = fastest(5, lambda: fit_penalised(training, random, l1_ratio=l1_ratio))
     peer_seconds, _ = fastest(2, peer.fit, features, targets)
 

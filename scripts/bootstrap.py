@@ -1,20 +1,20 @@
 from pathlib import Path
 
 from vopo.files import load, save
-from vopo.job import Settings, run_job
-from vopo.outcomes.outcomes import Outcomes
-from vopo.project.design import Design
+from vopo.outcomes.base import Outcomes
 from vopo.tables.bootstrap import bootstrap
-from vopo.tables.study import for_design
+from vopo.tables.study import table_block
 from vopo.tables.table import GatedTable
 
 
-def main(settings: Settings, table: Path, chunk: int, resamples: Path) -> None:
-    design, numbers = Design(**settings["design"]), range(*settings["chunks"][chunk])
-    gated, outcomes = for_design(load(table, GatedTable), design), Outcomes.of(design)
-    save(
-        resamples, bootstrap(gated.values, gated.scales, outcomes.values, outcomes.subjects, numbers, settings["seed"])
-    )
-
-
-run_job(main)
+def main(
+    table: Path,
+    samples: list[str],
+    baselines: list[str],
+    outcomes: Outcomes,
+    seed: int,
+    numbers: range,
+    resamples: Path,
+) -> None:
+    block = table_block(load(table, GatedTable)).analysed(samples, baselines)
+    save(resamples, bootstrap(block.values, block.scales.tolist(), outcomes.values, outcomes.subjects, numbers, seed))

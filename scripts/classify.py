@@ -1,18 +1,11 @@
 from pathlib import Path
 
-from vopo.evaluation.baselines import compare_with_baselines
-from vopo.files import save, write_json
-from vopo.job import Settings, run_job
-from vopo.planning.analysis import open_analysis
+from vopo.evaluation.settings import CrossValidation
+from vopo.evaluation.validation import cross_validate
+from vopo.features.blocks import Block
+from vopo.files import load, save
+from vopo.outcomes.base import Outcomes
 
 
-def main(settings: Settings, variables: Path, validation: Path, baselines: Path) -> None:
-    analysis = open_analysis(settings, variables)
-    validated = analysis.validate()
-    save(validation, validated)
-    write_json(
-        baselines, compare_with_baselines(analysis.design, analysis.variables.cells, validated, seed=analysis.seed)
-    )
-
-
-run_job(main)
+def main(variables: Path, outcomes: Outcomes, settings: CrossValidation, numbers: range, predictions: Path) -> None:
+    save(predictions, cross_validate(load(variables, Block), outcomes, settings, numbers))

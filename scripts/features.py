@@ -4,12 +4,8 @@ from vopo.clustering.pool import PooledCenters
 from vopo.clustering.solutions import FittedSolution
 from vopo.features.matrices import assemble_features
 from vopo.files import load, save
-from vopo.job import Settings, run_job
 
 
-def main(cohort: Settings, pool: Path, solutions: list[Path], features: Path) -> None:
+def main(pool: Path, solutions: list[Path], state: list[int], features: Path) -> None:
     fitted = (load(path, FittedSolution) for path in solutions)
-    save(features, assemble_features(load(pool, PooledCenters), fitted, cohort["state"]))
-
-
-run_job(main)
+    save(features, assemble_features(load(pool, PooledCenters), fitted, state))

@@ -1,36 +1,39 @@
 from pathlib import Path
 
 from vopo.clustering.pool import Pool
+from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import Solution
-from vopo.features.variables import Variables, rows_of
+from vopo.features.blocks import Block
 from vopo.files import load
-from vopo.job import Settings, run_job
-from vopo.model.model import Protocol, train_model
+from vopo.learners.choice import choose_learner
+from vopo.model.model import train_model
 from vopo.model.model_file import save_model
-from vopo.project.design import Design
+from vopo.model.protocol import Protocol
+from vopo.outcomes.base import Outcomes
 
 
 def main(
-    settings: Settings,
-    cohort: Settings,
-    protocol: Settings,
     pool: Path,
     solutions: list[Path],
     variables: Path,
+    protocol: Protocol,
+    cohort: Cohort,
+    outcomes: Outcomes,
+    baselines: list[str],
+    classifier: str,
+    trees: int,
+    seed: int,
     model: Path,
 ) -> None:
-    design = Design(**settings["design"])
     trained = train_model(
-        Protocol(**protocol, features=settings["features"]),
-        design,
-        load(variables, Variables),
-        [load(path, Solution) for path in solutions],
-        load(pool, Pool),
-        rows_of(sorted({*design.samples, *design.baselines}), cohort["samples"]),
-        trees=settings["trees"],
-        seed=settings["seed"],
+        load(variables, Block),
+        outcomes,
+        choose_learner(classifier, trees=trees),
+        baselines=baselines,
+        protocol=protocol,
+        cohort=cohort,
+        pool=load(pool, Pool),
+        solutions=[load(path, Solution) for path in solutions],
+        seed=seed,
     )
     save_model(model, trained)
-
-
-run_job(main)

@@ -1,16 +1,10 @@
 from pathlib import Path
 
-import pandas as pd
-
+from vopo.evaluation.findings import Summary
 from vopo.evaluation.summary import list_analyses
-from vopo.files import write_json, write_table
-from vopo.job import Settings, run_job
+from vopo.records import load_record, save_record
 
 
-def main(names: Settings, summaries: list[Settings], table: Path, overview: Path) -> None:
-    rows = list_analyses(dict(zip(names["analyses"], summaries, strict=True)))
-    write_table(table, pd.DataFrame(rows))
-    write_json(overview, {"analyses": rows})
-
-
-run_job(main)
+def main(summaries: list[Path], names: list[str], overview: Path) -> None:
+    by_name = {name: load_record(path, Summary) for name, path in zip(names, summaries, strict=True)}
+    save_record(overview, list_analyses(by_name))

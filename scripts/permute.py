@@ -1,12 +1,13 @@
 from pathlib import Path
 
-from vopo.files import save
-from vopo.job import Settings, run_job
-from vopo.planning.analysis import open_analysis
+from vopo.evaluation.permutation import permute
+from vopo.evaluation.settings import CrossValidation
+from vopo.features.blocks import Block
+from vopo.files import load, save
+from vopo.outcomes.base import Outcomes
 
 
-def main(settings: Settings, chunk: int, variables: Path, scores: Path) -> None:
-    save(scores, open_analysis(settings, variables).permute(range(*settings["chunks"][chunk])))
-
-
-run_job(main)
+def main(
+    variables: Path, outcomes: Outcomes, batches: list[str], quick: CrossValidation, numbers: range, scores: Path
+) -> None:
+    save(scores, permute(load(variables, Block), outcomes, batches, quick, numbers))

@@ -1,17 +1,21 @@
 from pathlib import Path
 
+from vopo.clustering.settings import Cohort
 from vopo.features.matrices import Features
-from vopo.features.variables import select_variables
+from vopo.features.settings import FeatureChoice
+from vopo.features.variables import handling_variables, select_variables
 from vopo.files import load, save
-from vopo.job import Settings, run_job
-from vopo.project.design import Design
 
 
-def main(settings: Settings, cohort: Settings, features: Path, variables: Path) -> None:
-    found, design = load(features, Features), Design(**settings["design"])
-    save(
-        variables, select_variables(found, cohort["samples"], design, kinds=settings["features"], keep=settings["keep"])
-    )
-
-
-run_job(main)
+def main(
+    features: Path,
+    cohort: Cohort,
+    choice: FeatureChoice,
+    samples: list[str],
+    baselines: list[str],
+    variables: Path,
+    handling: Path,
+) -> None:
+    found = load(features, Features)
+    save(variables, select_variables(found, cohort, choice, samples, baselines))
+    save(handling, handling_variables(found, cohort))

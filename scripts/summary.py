@@ -1,32 +1,34 @@
 from pathlib import Path
 
-from vopo.evaluation.permutation import PermutationChunk
-from vopo.evaluation.summary import conclude_tests, permutation_table, prediction_table, summarise
-from vopo.evaluation.validation import Validation
-from vopo.files import load, read_json, write_json, write_table
-from vopo.job import Settings, run_job
+from vopo.evaluation.findings import HoldoutSummary
+from vopo.evaluation.null_models import NullModels
+from vopo.evaluation.significance import PermutationChunk
+from vopo.evaluation.summary import summarise
+from vopo.files import load, read_json
+from vopo.outcomes.predictions import Predictions
 from vopo.project.design import Design
+from vopo.records import load_record, save_record
 
 
 def main(
-    settings: Settings,
     validation: Path,
-    baselines: Settings,
-    chunks: list[Path],
+    null_models: Path,
+    permutations: list[Path],
     holdout: Path | None,
     methods: Path | None,
+    design: Design,
+    notes: list[str],
+    seed: int,
     summary: Path,
-    predictions: Path,
-    permutations: Path,
 ) -> None:
-    design, validated = Design(**settings["design"]), load(validation, Validation)
-    tests = conclude_tests(design, [load(path, PermutationChunk) for path in chunks])
-    optional = {name: read_json(path) for name, path in {"holdout": holdout, "methods": methods}.items() if path}
-    write_json(
-        summary, summarise(design, validated, tests) | {"baselines": baselines, "notes": settings["notes"]} | optional
+    found = summarise(
+        design,
+        load(validation, Predictions),
+        [load(path, PermutationChunk) for path in permutations],
+        load(null_models, NullModels),
+        seed=seed,
+        holdout=load_record(holdout, HoldoutSummary) if holdout else None,
+        methods=read_json(methods) if methods else None,
+        notes=notes,
     )
-    write_table(predictions, prediction_table(design, validated))
-    write_table(permutations, permutation_table(tests))
-
-
-run_job(main)
+    save_record(summary, found)

@@ -1,16 +1,27 @@
 from pathlib import Path
 
-from vopo.evaluation.comparison import run_trials
+from vopo.clustering.settings import Cohort
+from vopo.evaluation.comparison import Trials, run_trials
+from vopo.evaluation.settings import Way
 from vopo.features.matrices import Features
-from vopo.files import load, write_json
-from vopo.job import Settings, run_job
-from vopo.project.design import Design
+from vopo.features.variables import select_variables
+from vopo.files import load
+from vopo.outcomes.base import Outcomes
+from vopo.records import save_record
 
 
-def main(settings: Settings, analysis_settings: Settings, cohort: Settings, features: Path, scores: Path) -> None:
-    design = Design(**analysis_settings["design"])
-    found = run_trials(load(features, Features), cohort["samples"], design, **settings["trial"])
-    write_json(scores, {"way": settings["label"], "scores": found})
-
-
-run_job(main)
+def main(
+    features: Path,
+    approach: Way,
+    cohort: Cohort,
+    samples: list[str],
+    baselines: list[str],
+    outcomes: Outcomes,
+    stratify: bool,
+    seed: int,
+    scores: Path,
+) -> None:
+    found = load(features, Features)
+    variables = select_variables(found, cohort, approach.features, samples, baselines)
+    each = run_trials(variables, found.solutions, outcomes, single=approach.single, stratify=stratify, seed=seed)
+    save_record(scores, Trials(approach.label, each))

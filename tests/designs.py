@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vopo.features.blocks import Block
 from vopo.outcomes.classes import Classes
 from vopo.outcomes.levels import number_levels
 from vopo.outcomes.quantity import Quantity
@@ -19,4 +20,11 @@ def outcomes_of(values, classes=(), subjects=None, name="outcome"):
 def design_of(values, classes=(), subjects=None, name="outcome", samples=None, **rest):
     samples = samples or [f"s{row:03}" for row in range(len(values))]
     subjects = samples if subjects is None else [str(subject) for subject in subjects]
-    return Design(name, samples, subjects, list(classes), np.asarray(values).tolist(), **rest)
+    return Design(samples, subjects, outcomes_of(values, classes, subjects, name), **rest)
+
+
+def block_of(values, samples=None, scales=()):
+    """With the samples that `design_of` names."""
+    samples = samples or [f"s{row:03}" for row in range(len(values))]
+    names = [f"v{column}" for column in range(values.shape[1])]
+    return Block.of(values, samples, names, source="simulated", scales=scales)

@@ -3,14 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from designs import outcomes_of
 from vopo.evaluation.exchanges import find_exchanges
-from vopo.evaluation.permutation import conclude, holm, permuted_scores
-from vopo.outcomes.outcomes import Outcomes
+from vopo.evaluation.permutation import permuted_scores
+from vopo.evaluation.significance import conclude, holm
 
 
-def exchanges_of(values, subjects=None, batches=None, classes=2):
-    subjects = np.arange(len(values)) if subjects is None else np.array(subjects)
-    return find_exchanges(Outcomes(np.array(values), subjects, classes), None if batches is None else np.array(batches))
+def exchanges_of(values, subjects=None, batches=None):
+    return find_exchanges(outcomes_of(values, "ab", subjects), None if batches is None else np.array(batches))
 
 
 def arrangements(exchanges, draws=600):

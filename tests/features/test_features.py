@@ -7,8 +7,10 @@ from sklearn.neighbors import kneighbors_graph
 
 from vopo.clustering.centers import find_centers
 from vopo.clustering.pool import pool_centers
+from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import fit_solution
-from vopo.features.matrices import assemble_features
+from vopo.features.blocks import Block
+from vopo.features.matrices import Features, assemble_features
 from vopo.features.selection import laplacian_scores, select_metaclusters
 from vopo.simulation.blood import Scenario, simulate_sample
 
@@ -65,4 +67,38 @@ def test_selection_drops_the_constant_and_then_those_that_shape_the_graph():
     frequency = np.random.default_rng(0).random((30, 8)) / 100
     frequency[:, [1, 6]] *= 50
     frequency[:, 2] = 0.1
-    assert select_metaclusters(frequency, np.repeat([0, 1], [5, 3]), keep=3).tolist() == [0, 3, 4, 5, 6, 7]
+    assert select_metaclusters(frequency, np.repeat([0, 1], [5, 3]), keep=3, selection="largest").tolist() == [
+        0,
+        3,
+        4,
+        5,
+        6,
+        7,
+    ]
+
+
+def test_with_both_ends_each_view_has_solutions_that_keep_what_shapes_the_graph():
+    one = np.random.default_rng(0).random((30, 5)) / 100
+    one[:, 1] *= 50
+    selected = select_metaclusters(np.tile(one, 4), np.arange(4).repeat(5), keep=4, selection="both_ends")
+    assert [5 * solution + 1 in selected for solution in range(4)] == [False, True, True, False]
+
+
+def test_each_column_of_a_block_says_what_it_holds():
+    random = np.random.default_rng(0)
+    features = Features(np.array([0, 0, 1, 1]), random.random((3, 4)), np.full(3, 99), random.random((3, 4, 2)))
+    cohort = Cohort(["x", "y", "z"], ["CD3", "pS6", "pERK"], state=[1, 2])
+    block = features.block(cohort, ["frequency", "functional"], np.array([1, 2]))
+    assert block.names.tolist() == ["s1_m2", "s2_m1", "s1_m2_pS6", "s1_m2_pERK", "s2_m1_pS6", "s2_m1_pERK"]
+    measures = {"": features.frequency, "pS6": features.functional[..., 0], "pERK": features.functional[..., 1]}
+    for column, metacluster, marker in zip(block.values.T, block.metaclusters, block.markers, strict=True):
+        assert (column == measures[marker][:, metacluster]).all()
+
+
+def test_blocks_are_joined_by_sample_name_with_gaps_for_a_missing_sample():
+    tube = Block.of(np.array([[1.0], [2], [3]]), ["x", "y", "z"], ["T"], source="tube", scales=["proportion"])
+    plasma = Block.of(np.array([[30.0], [10]]), ["z", "x"], ["IL-6"], source="plasma")
+    joined = Block.joined([tube, plasma])
+    np.testing.assert_array_equal(joined.values, [[1, 10], [2, np.nan], [3, 30]])
+    assert joined.scales.tolist() == ["proportion", "value"]
+    assert joined.columns(joined.sources == "plasma").analysed(["z"], baselines=["x"]).values.tolist() == [[20]]

@@ -3,23 +3,26 @@
 import numpy as np
 import pytest
 
+from designs import block_of, outcomes_of
 from vopo import VoPo
-from vopo.evaluation.scores import score
-from vopo.evaluation.splits import draw_splits
+from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.validation import cross_validate
-from vopo.learners.learners import forest_learner
-from vopo.outcomes.outcomes import Outcomes
 from vopo.simulation.blood import Scenario, simulate_sample
 
 
 def auc_of(scenario, **settings):
     samples = [simulate_sample(scenario, subject)[0] for subject in range(scenario.subjects)]
-    outcomes = Outcomes(np.arange(scenario.subjects) % 2, np.arange(scenario.subjects), 2)
-    splits = draw_splits(outcomes, splits=50, stratify=True, seed=1)
-    learner = forest_learner(classes=2, trees=500)
-    return score(
-        outcomes, cross_validate(VoPo(**settings).fit_transform(samples), outcomes, splits, learner, seed=1).pooled()
-    )
+    outcomes = outcomes_of(np.arange(scenario.subjects) % 2, ["control", "case"])
+    variables = block_of(VoPo(**settings).fit_transform(samples))
+    return outcomes.score(cross_validate(variables, outcomes, CrossValidation("forest", 500, 50, True, 1)).pooled())
+
+
+def test_selection_keeps_a_population_that_dominates_the_differences_between_samples():
+    scenario = Scenario(subjects=30, cells=2000, planted_share=0.15, fold=3)
+    small = {"centers": 300, "solutions": 12}
+    unselected = auc_of(scenario, keep=50, **small)
+    assert auc_of(scenario, **small) >= unselected - 0.03 > 0.9
+    assert auc_of(scenario, selection="largest", **small) < unselected - 0.1
 
 
 def test_a_rare_population_is_found():

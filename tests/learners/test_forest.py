@@ -8,7 +8,13 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from vopo import RandomForest
 from vopo.arrays import random_stream
-from vopo.learners.forest import _draw_bags, grow_forest
+from vopo.learners import forest as forests
+from vopo.learners.forest import _draw_bags
+
+
+def grow_forest(features, values, *, classes, **settings):
+    targets = np.asarray(values)[:, None]
+    return forests.grow_forest(features, targets == np.arange(classes) if classes else targets, **settings)
 
 
 def problem(samples, features, classes):
@@ -96,7 +102,7 @@ def test_with_nothing_to_split_a_tree_is_one_leaf():
     [([[np.nan], [1]], [0, 1], 2), ([[0], [1]], [0, 2], 2), ([[0], [1]], [0], 2), ([[0], [1]], [0, np.nan], 0)],
 )
 def test_input_that_a_kernel_would_misread_is_refused(features, targets, classes):
-    with pytest.raises(ValueError, match=r"finite|class numbers|one target"):
+    with pytest.raises(ValueError, match=r"finite|1 for its class|one target"):
         grow_forest(np.array(features), np.array(targets), classes=classes, trees=1, seed=0)
 
 

@@ -1,5 +1,7 @@
 import json
+import tracemalloc
 import zipfile
+from argparse import Namespace
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -9,9 +11,10 @@ import pytest
 
 from projects import ODD_SAMPLES, SMALL, read_rows, vopo
 from vopo import InputError, read_fcs
-from vopo.features.variables import Variables
+from vopo.cli import predict
+from vopo.features.blocks import Block
 from vopo.files import load
-from vopo.model.model_file import load_model
+from vopo.model.model_file import load_model, save_model
 from vopo.simulation.blood import MARKERS, simulate_sample
 from vopo.simulation.cohort import write_cohort, write_fcs
 
@@ -27,7 +30,10 @@ def new_files(tmp_path_factory):
 
 
 def rewritten(tmp_path, name, change):
-    with zipfile.ZipFile(FORMAT_1) as source, zipfile.ZipFile(tmp_path / "changed.vopo", "w") as copy:
+    with (
+        zipfile.ZipFile(FORMAT_1) as source,
+        zipfile.ZipFile(tmp_path / "changed.vopo", "w", zipfile.ZIP_DEFLATED) as copy,
+    ):
         for entry in source.namelist():
             copy.writestr(entry, change(source.read(entry)) if entry == name else source.read(entry))
     return tmp_path / "changed.vopo"
@@ -44,9 +50,9 @@ def test_a_model_of_format_1_predicts_new_samples_whichever_others_are_given(new
 
 def test_a_training_file_gets_its_training_features_back(finished_project):
     model = load_model(finished_project / "results/analyses/response/model.vopo")
-    trained_on = load(finished_project / "work/analyses/response/variables.npz", Variables).values
+    trained_on = load(finished_project / "work/analyses/response/variables.npz", Block).values
     sheet = sorted(read_rows(finished_project / "data/samples.tsv"), key=lambda row: row["sample"])
-    again = [model.features(model.protocol.cluster(finished_project / "data" / row["file"])) for row in sheet]
+    again = [model.variables(model.cluster(finished_project / "data" / row["file"])).values for row in sheet]
     assert np.array_equal(np.vstack(again), trained_on)
 
 
@@ -80,6 +86,45 @@ def test_a_missing_marker_is_named_and_no_input_is_overwritten(new_files, tmp_pa
     assert new_files[1].read_bytes() == before
 
 
+@pytest.mark.parametrize("out", ["notes.txt/out.tsv", "notes.txt/deeper/out.tsv", "dangling/out.tsv", "x" * 300, "."])
+def test_an_out_that_cannot_be_written_is_refused_with_a_remedy(new_files, tmp_path, monkeypatch, out):
+    monkeypatch.chdir(tmp_path)
+    Path("notes.txt").write_text("mine")
+    Path("dangling").symlink_to("nowhere")
+    with pytest.raises(InputError, match="Give --out another name"):
+        predict.run(Namespace(model=FORMAT_1, files=new_files[:1], out=Path(out), baseline=None))
+    assert Path("notes.txt").read_text() == "mine"
+
+
+def test_the_names_of_classes_are_printed_as_they_are(new_files, tmp_path, capsys):
+    model = rewritten(tmp_path, "model.json", lambda text: text.replace(b'"responder"', b'"[red]arm:a:b"'))
+    predict.run(Namespace(model=model, files=new_files[:1], out=tmp_path / "new/out.tsv", baseline=None))
+    assert "response is [red]arm:a:b." in capsys.readouterr().out
+
+
+def test_a_model_of_format_1_is_saved_again_as_it_was(tmp_path):
+    save_model(tmp_path / "again.vopo", load_model(FORMAT_1))
+    with zipfile.ZipFile(FORMAT_1) as before, zipfile.ZipFile(tmp_path / "again.vopo") as after:
+        assert after.namelist() == before.namelist()
+        assert all(after.read(name) == before.read(name) for name in before.namelist() if name != "model.json")
+        described = [json.loads(archive.read("model.json")) for archive in (before, after)]
+    assert all(described[0][key] == described[1][key] for key in ("format", "question", "views"))
+
+
+@pytest.mark.parametrize(
+    ("entry", "megabytes", "message"),
+    [("model.json", 60, "padded"), ("forest/gain.npy", 60, "padded"), ("model.json", 40, "damaged")],
+)
+def test_a_padded_model_is_refused_before_it_is_unpacked(tmp_path, entry, megabytes, message):
+    padded = rewritten(tmp_path, entry, lambda stored: stored + b" " * megabytes * 10**6)
+    tracemalloc.start()
+    with pytest.raises(InputError, match=message):
+        load_model(padded)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 35e6
+
+
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     with pytest.raises(InputError, match=r"format 2.*Upgrade"):
         load_model(rewritten(tmp_path, "model.json", lambda text: text.replace(b'"format": 1', b'"format": 2')))
@@ -97,7 +142,7 @@ def test_arrays_that_do_not_fit_together_are_refused(tmp_path):
 
 def test_a_damaged_model_is_refused_or_is_unharmed(tmp_path):
     whole, original, random = FORMAT_1.read_bytes(), load_model(FORMAT_1), np.random.default_rng(0)
-    probe = random.random((5, len(original.filling))) / 10
+    probe = random.random((5, len(original.chain.filling))) / 10
     refused = 0
     for position in random.integers(len(whole), size=100).tolist():
         damaged = whole[:position] + (bytes([whole[position] ^ 0xFF]) + whole[position + 1 :]) * (position % 4 > 0)
@@ -107,8 +152,9 @@ def test_a_damaged_model_is_refused_or_is_unharmed(tmp_path):
         except InputError:
             refused += 1
         else:
-            assert np.array_equal(model.forest.predict(probe), original.forest.predict(probe))
+            assert np.array_equal(model.chain.predict(probe), original.chain.predict(probe))
             assert all(
-                np.array_equal(a.centers, b.centers) for a, b in zip(model.solutions, original.solutions, strict=True)
+                np.array_equal(a.centers, b.centers)
+                for a, b in zip(model.recipe.solutions, original.recipe.solutions, strict=True)
             )
     assert refused > 80

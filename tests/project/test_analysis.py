@@ -7,6 +7,10 @@ from vopo.project.analysis import design_analysis, design_holdout, differentiati
 PAIRS = "p1 p1 p2 p2 p3 p3"
 
 
+def read_as(design):
+    return list(design.outcomes.class_sizes()), design.outcomes.values.tolist()
+
+
 @pytest.fixture
 def design(tmp_path):
     return lambda columns, **settings: design_analysis(sheet_of(tmp_path, **columns), settings_of(tmp_path, **settings))
@@ -15,7 +19,7 @@ def design(tmp_path):
 def test_blank_outcomes_are_left_out_and_counted(design):
     made = design({"Group": "yes _ No no YES _", "Subject": "P1 _ p2 P3 P4 p1"})
     assert made.samples == ["s00", "s02", "s03", "s04"]
-    assert (made.classes, made.values, made.left_out) == (["No", "YES"], [1, 0, 0, 1], {"blank outcome": 2})
+    assert (*read_as(made), made.left_out) == (["No", "YES"], [1, 0, 0, 1], {"blank outcome": 2})
 
 
 @pytest.mark.parametrize(
@@ -40,8 +44,8 @@ def test_blank_outcomes_are_left_out_and_counted(design):
 def test_the_positive_class_is_the_one_that_is_no_control(design, pair):
     control, case = pair.split(",")
     columns = {"group": f"{case} {control} " * 2}
-    assert design(columns).classes == [control, case]
-    assert design(columns, positive=control.upper()).classes == [case, control]
+    assert design(columns).outcomes.classes == [control, case]
+    assert design(columns, positive=control.upper()).outcomes.classes == [case, control]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +60,7 @@ def test_the_positive_class_is_the_one_that_is_no_control(design, pair):
 )
 def test_an_outcome_is_classes_or_a_quantity(design, cells, kind, classes, values):
     made = design({"group": cells}, outcome_type=kind)
-    assert (made.classes, made.values) == (classes, values)
+    assert read_as(made) == (classes, values)
 
 
 @pytest.mark.parametrize(
@@ -137,7 +141,7 @@ def test_each_sample_is_paired_with_its_own_subjects_baseline_in_the_holdout_too
     assert (made.samples, made.baselines) == (["s01", "s02", "s05", "s07"], ["s00", "s03", "s04", "s06"])
     assert made.left_out == {"no baseline sample": 1}
     held = design_holdout(sheet, settings, ["s09", "s10"], made)
-    assert (held.samples, held.baselines, held.classes, held.values) == (["s10"], ["s09"], ["a", "b"], [1])
+    assert (held.samples, held.baselines, *read_as(held)) == (["s10"], ["s09"], ["a", "b"], [1])
 
 
 def test_holdout_outcomes_change_nothing_in_training(tmp_path):

@@ -3,10 +3,12 @@ import pytest
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
+from vopo.features.logits import Logits
 from vopo.learners.penalised import logistic_path, penalty_grid
+from vopo.learners.scaling import learn_scaling
 from vopo.tables import methods
 from vopo.tables.methods import FITTERS, Training, discriminants
-from vopo.tables.prepare import prepare, transform, with_preparation
+from vopo.tables.prepare import prepare
 
 
 def two_classes(samples=40, variables=15, seed=0):
@@ -85,7 +87,7 @@ def test_variables_are_ranked_without_the_inner_fold_that_scores_them(method, mo
 
 def test_zeros_and_ones_are_replaced_within_the_papers_bounds():
     shares = np.array([0.02, 0.6, *[0] * 200, *[1] * 200, 0.0001])[:, None]
-    logits = transform(shares, np.array(["proportion"]), np.arange(402), np.random.default_rng(0))[:, 0]
+    logits = Logits.learn(shares[:402], np.array(["proportion"])).apply(shares, np.random.default_rng(0))[:, 0]
     np.testing.assert_allclose(logits[[0, 1, -1]], logit([0.02, 0.6, 0.0001]))
     zeros, ones = expit(logits[2:202]), expit(logits[202:402])
     assert 0 < zeros.min() < 0.0002 < 0.0018 < zeros.max() <= 0.002
@@ -104,14 +106,9 @@ def test_preparation_is_learnt_from_the_training_rows_alone():
     )
 
 
-def test_a_wrapped_learner_is_given_logits():
-    seen = []
-
-    def learner(features, values, seed):
-        seen.append(features)
-        return lambda new: new
-
+def test_a_learner_that_needs_scaling_is_given_standardised_logits():
     shares = np.array([[0.1, 0], [0.5, 0]])
-    predict = with_preparation(learner, ["proportion", "proportion"])(shares, np.arange(2), 0)
-    np.testing.assert_allclose(seen[0], [[logit(0.1), 0], [0, 0]])
-    np.testing.assert_allclose(predict(np.array([[0.9, 0]])), [[logit(0.9), 0]])
+    scaling, training = learn_scaling(shares, np.array(["proportion", "proportion"]), seed=0)
+    np.testing.assert_allclose(training, [[-1, 0], [1, 0]])
+    # logit(0.9) is as far above logit(0.5) as logit(0.1) is below it
+    np.testing.assert_allclose(scaling.apply(np.array([[0.9, 0]])), [[3, 0]])

@@ -1,69 +1,100 @@
-def permutation_chunks(wildcards):
-    return expand(rules.permute.output, chunk=range(plan.analyses[wildcards.analysis].chunks), **wildcards)
+def of_chunk(chunks):
+    """The numbers of the splits, permutations or resamples that one job makes."""
+    return lambda wildcards: of_analysis(chunks)(wildcards)[int(wildcards.chunk)]
 
 
-use rule job as select with:
-    """Take an analysis's samples, and each solution's best metaclusters by Laplacian score."""
-    input:
-        settings="work/settings/analyses/{analysis}/analysis.json",
-        cohort="work/settings/cohort.json",
-        features=of_cells(rules.features.output.features),
-    output:
-        variables="work/analyses/{analysis}/variables.npz",
-    wildcard_constraints:
-        analysis=analyses_with("cells"),
-
-
-use rule job as table_variables with:
-    """Take an analysis's samples from its gated table."""
-    input:
-        settings="work/settings/analyses/{analysis}/analysis.json",
-        table="work/settings/analyses/{analysis}/table.npz",
-    output:
-        variables="work/analyses/{analysis}/variables.npz",
-    wildcard_constraints:
-        analysis=analyses_with("table"),
+def every_chunk(path, chunks):
+    return lambda wildcards: expand(path, chunk=range(len(of_analysis(chunks)(wildcards))), **wildcards)
 
 
 use rule job as classify with:
-    """Train on half of the subjects and predict the rest, many times; then the same without the cells."""
+    """Train on half of the subjects and predict the rest, for one chunk of the splits."""
     input:
-        settings="work/settings/analyses/{analysis}/analysis.json",
         variables="work/analyses/{analysis}/variables.npz",
     output:
-        validation="work/analyses/{analysis}/validation.npz",
-        baselines="work/analyses/{analysis}/baselines.json",
+        predictions="work/analyses/{analysis}/splits/{chunk}.npz",
+    params:
+        outcomes=of_analysis("design.outcomes"),
+        settings=of_analysis("validation"),
+        numbers=of_chunk("split_chunks"),
+
+
+use rule job as null_models with:
+    """Predict on the same splits without the cells."""
+    input:
+        handling=only_with("cells", rules.select.output.handling),
+    output:
+        models="work/analyses/{analysis}/null_models.npz",
+    params:
+        design=of_analysis("design"),
+        splits=of_analysis("validation.splits"),
+        stratify=of_analysis("validation.stratify"),
+        seed=of_analysis("validation.seed"),
 
 
 use rule job as permute with:
     """Score one chunk of the permuted outcomes."""
     input:
-        settings="work/settings/analyses/{analysis}/analysis.json",
         variables="work/analyses/{analysis}/variables.npz",
     output:
         scores="work/analyses/{analysis}/permutations/{chunk}.npz",
+    params:
+        outcomes=of_analysis("design.outcomes"),
+        batches=of_analysis("design.batches"),
+        quick=of_analysis("quick_validation"),
+        numbers=of_chunk("permutation_chunks"),
+
+
+use rule job as validation with:
+    """Join the splits, and give each sample its prediction."""
+    input:
+        chunks=every_chunk(rules.classify.output.predictions, "split_chunks"),
+    output:
+        validation="work/analyses/{analysis}/validation.npz",
+        table="results/analyses/{analysis}/predictions.tsv",
+    params:
+        design=of_analysis("design"),
 
 
 use rule job as summary with:
-    """Reach the verdict."""
+    """Reach the verdict, with its cautions."""
     input:
-        settings="work/settings/analyses/{analysis}/analysis.json",
-        validation=rules.classify.output.validation,
-        baselines=rules.classify.output.baselines,
-        chunks=permutation_chunks,
+        validation=rules.validation.output.validation,
+        null_models=rules.null_models.output.models,
+        permutations=every_chunk(rules.permute.output.scores, "permutation_chunks"),
         holdout=only_with("holdout", "work/analyses/{analysis}/holdout.json"),
         methods=only_with("stability", "work/analyses/{analysis}/methods.json"),
     output:
-        summary="results/analyses/{analysis}/summary.json",
-        predictions="results/analyses/{analysis}/predictions.tsv",
-        permutations="work/analyses/{analysis}/permutations.tsv",
+        summary="work/analyses/{analysis}/summary.json",
+    params:
+        design=of_analysis("design"),
+        notes=of_analysis("notes"),
+        seed=of_analysis("validation.seed"),
 
 
 use rule job as overview with:
     """List the analyses, with p-values adjusted for their number."""
     input:
-        names="work/settings/analyses.json",
         summaries=expand(rules.summary.output.summary, analysis=plan.analyses),
     output:
-        table="results/overview.tsv",
         overview="work/overview.json",
+    params:
+        names=list(plan.analyses),
+
+
+use rule job as publish_summary with:
+    """Write an analysis's summary for people and other tools, with any caution that the other analyses call for."""
+    input:
+        summary=rules.summary.output.summary,
+        overview=rules.overview.output.overview,
+    output:
+        published="results/analyses/{analysis}/summary.json",
+
+
+use rule job as publish_overview with:
+    """Write the list of analyses. As a target, it brings every summary with it."""
+    input:
+        overview=rules.overview.output.overview,
+        summaries=expand(rules.publish_summary.output.published, analysis=plan.analyses),
+    output:
+        table="results/overview.tsv",

@@ -1,10 +1,10 @@
 """`vopo predict`: new samples through a saved model."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-import pandas as pd
 from rich.console import Console
 from rich.progress import track
 
@@ -14,7 +14,11 @@ from vopo.errors import InputError, listed
 from vopo.files import write_table
 from vopo.model.model import Model
 from vopo.model.model_file import load_model
+from vopo.project.panel import used_markers
 from vopo.project.problems import Problems
+from vopo.project.sample_files import readable
+
+_HEADINGS_OF_PREDICTIONS = (b"file\tprobability", b"file\tprediction")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,54 +31,64 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     model = load_model(arguments.model)
     _check(model, arguments)
-    baseline = model.protocol.cluster(arguments.baseline) if arguments.baseline else None
-    rows = []
-    for path in track(arguments.files, "Predicting", console=Console(stderr=True)):
-        sample = model.protocol.cluster(path)
-        rows.append({"file": str(path), **model.report(sample, model.predict(sample, baseline))})
-    write_table(arguments.out, pd.DataFrame(rows))
+    baseline = model.cluster(arguments.baseline) if arguments.baseline else None
+    files = track(arguments.files, "Predicting", console=Console(stderr=True))
+    table = model.tabulate([model.answer(model.cluster(path), baseline) for path in files])
+    table.insert(0, "file", [readable(path) for path in arguments.files])
+    write_table(arguments.out, table)
 
-    question = model.question
-    meaning = (
-        f" The probability is that {question.outcome} is {question.classes[1]}." if len(question.classes) == 2 else ""
-    )
-    print(f"Wrote {arguments.out}.{meaning}")
-    if outside := [f"{row['file']} ({row['unusual']})" for row in rows if row["unusual"]]:
+    print(f"Wrote {readable(arguments.out)}. {model.question.outcomes.explain_prediction()}".rstrip())
+    if outside := [f"{row.file} ({row.unusual})" for row in table.itertuples() if row.unusual]:
         print(f"Outside the training cohort, so not to be trusted: {listed(outside)}", file=sys.stderr)
     return 0
 
 
 def _check(model: Model, arguments: Namespace) -> None:
     """Every problem, before the first file is clustered."""
-    problems, out = Problems(), arguments.out
-    files = [*arguments.files, *filter(None, [arguments.baseline])]
-    if out.exists() and not _holds_predictions(out):
-        problems.append(f"{out} exists, and is not an earlier table of predictions. Give --out another name.")
+    problems = Problems()
+    with problems.caught():
+        _check_out(arguments.out)
     if model.question.from_baseline and not arguments.baseline:
         problems.append(f"{arguments.model} predicts from the change since baseline. Name that file with --baseline.")
     if arguments.baseline and not model.question.from_baseline:
         problems.append(f"{arguments.model} does not use a baseline. Leave out --baseline.")
-    for path in files:
+    for path in filter(None, [*arguments.files, arguments.baseline]):
         with problems.caught():
             _check_markers(model, path)
-            model.protocol.reading(path)
+            model.reading(path)
     problems.raise_any()
 
 
-def _check_markers(model: Model, path: Path) -> None:
-    """The remedy differs from a project's, since a model's panel cannot be edited."""
-    channels = read_header(path).channels
-    if missing := [marker.marker for marker in model.protocol.used if not find_marker(channels, marker)]:
-        raise InputError(
-            f"{path} has no channel for {listed(missing, 12)}, which the model needs.\n"
-            "If it was measured under another name, add that as an alias in the panel of the project that made the "
-            "model, and run that again. If not, set the marker's role there to ignore."
-        )
+def _check_out(out: Path) -> None:
+    remedy = "Give --out another name."
+    # folders that do not exist yet are made
+    folder = next(parent for parent in (*out.parents, Path()) if os.path.lexists(parent))
+    if not folder.is_dir():
+        raise InputError(f"{out} cannot be written, because {folder} is not a folder. {remedy}")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"{out} cannot be written: permission denied in {folder.absolute()}. {remedy}")
+    try:
+        is_taken = out.exists() and not _holds_predictions(out)
+    except OSError as error:
+        raise InputError(f"{out} cannot be written: {error.strerror}. {remedy}") from None
+    if is_taken:
+        raise InputError(f"{out} exists, and is not an earlier table of predictions. {remedy}")
 
 
 def _holds_predictions(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as stream:
-        start = stream.read(15)
-    return start in (b"", b"file\tprobabilit", b"file\tprediction")
+        heading = stream.readline(100)
+    return not heading or heading.startswith(_HEADINGS_OF_PREDICTIONS)
+
+
+def _check_markers(model: Model, path: Path) -> None:
+    """The remedy differs from a project's, since a model's panel cannot be edited."""
+    channels = read_header(path).channels
+    if missing := [marker.marker for marker in used_markers(model.protocol.panel) if not find_marker(channels, marker)]:
+        raise InputError(
+            f"{path} has no channel for {listed(missing, 12)}, which the model needs.\n"
+            "If it was measured under another name, add that as an alias in the panel of the project that made the "
+            "model, and run that again. If not, set the marker's role there to ignore."
+        )

@@ -1,56 +1,45 @@
 """The paper's experiments: the same question answered in several ways, many times over."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from vopo.arrays import Vector, random_stream
-from vopo.evaluation.scores import score
-from vopo.evaluation.splits import draw_splits
+from vopo.arrays import Indices, random_stream
+from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.validation import cross_validate
-from vopo.features.matrices import Features
-from vopo.features.selection import select_metaclusters
-from vopo.features.variables import rows_of, values_for
-from vopo.learners.learners import forest_learner
-from vopo.outcomes.outcomes import Outcomes
-from vopo.project.design import Design
+from vopo.features.blocks import Block
+from vopo.outcomes.base import Outcomes
+from vopo.outcomes.levels import group_positions
 
 TRIALS = 100
 SPLITS = 20
 TREES = 100
 
 
+@dataclass(frozen=True)
+class Trials:
+    way: str
+    scores: list[float]
+
+
 def run_trials(
-    features: Features,
-    samples: Sequence[str],
-    design: Design,
-    *,
-    single: bool,
-    kinds: Sequence[str],
-    keep: int,
-    stratify: bool,
-    seed: int,
-) -> Vector:
-    """A score per trial. Every way of answering gets the same splits in the same trial.
+    variables: Block, solutions: Indices, outcomes: Outcomes, *, single: bool, stratify: bool, seed: int
+) -> list[float]:
+    """A score per trial, on the same splits for every way of answering. `solutions` gives each metacluster's.
 
     An ensemble draws its solutions with replacement, so that its spread too includes the luck of clustering.
     """
-    outcomes = Outcomes.of(design)
-    learner = forest_learner(classes=outcomes.classes, trees=TREES)
-    selected = select_metaclusters(features.frequency[rows_of(design.samples, samples)], features.solutions, keep=keep)
-    blocks = [
-        values_for(design, features.matrix(selected[features.solutions[selected] == solution], kinds), samples)
-        for solution in np.unique(features.solutions[selected])
-    ]
-    scores = np.empty(TRIALS)
+    by_solution = [columns for columns in group_positions(solutions[variables.metaclusters]) if len(columns)]
+    count = len(by_solution)
+    scores = []
     for trial in range(TRIALS):
         random = random_stream(seed, "trial", trial)
-        trial_seed = int(random.integers(2**31))
-        drawn = [trial % len(blocks)] if single else random.integers(len(blocks), size=len(blocks)).tolist()
-        splits = draw_splits(outcomes, splits=SPLITS, stratify=stratify, seed=trial_seed)
-        values = np.hstack([blocks[solution] for solution in drawn])
-        scores[trial] = score(outcomes, cross_validate(values, outcomes, splits, learner, seed=trial_seed).pooled())
+        settings = CrossValidation("forest", TREES, SPLITS, stratify, seed=int(random.integers(2**31)))
+        drawn = [trial % count] if single else random.integers(count, size=count).tolist()
+        chosen = variables.columns(np.concatenate([by_solution[solution] for solution in drawn]))
+        scores.append(outcomes.score(cross_validate(chosen, outcomes, settings).pooled()))
     return scores
 
 

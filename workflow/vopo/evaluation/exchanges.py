@@ -2,53 +2,77 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from math import exp, lgamma
 
 import numpy as np
 
 from vopo.arrays import Indices, Mask, Matrix
-from vopo.outcomes.outcomes import Outcomes, group_positions, number_levels
+from vopo.outcomes.base import Outcomes
+from vopo.outcomes.levels import group_positions, number_levels
 
 _LEANING = 2  # standard deviations
 
 
 @dataclass(frozen=True)
+class Swappers:
+    """Subjects who may swap outcomes."""
+
+    subjects: list[Indices]
+    """Each one's samples, in order of batch."""
+
+    @cached_property
+    def samples(self) -> Indices:
+        return np.concatenate(self.subjects)
+
+    @cached_property
+    def _sizes(self) -> Indices:
+        return np.array([len(samples) for samples in self.subjects])
+
+    def draw_donors(self, random: np.random.Generator) -> Indices:
+        """For each of `samples`, the one in the same place among the samples of a random subject."""
+        starts = self._sizes.cumsum() - self._sizes
+        places = np.arange(len(self.samples)) - starts.repeat(self._sizes)
+        donors = random.permutation(len(self.subjects)).repeat(self._sizes)
+        # sizes differ only between subjects who each have one outcome, which is then repeated
+        return self.samples[starts[donors] + places % self._sizes[donors]]
+
+
+@dataclass(frozen=True)
 class Exchanges:
     outcomes: Outcomes
-    groups: list[list[Indices]]
-    """Subjects who may swap outcomes, each given as their samples in order of batch."""
-    cells: Indices
+    groups: list[Swappers]
+    units: Indices
     """Samples of one subject and one batch share a number, and may swap outcomes."""
 
     def permute(self, random: np.random.Generator) -> Outcomes:
-        values = self.outcomes.values.copy()
+        donors = np.arange(len(self.outcomes))
         for group in self.groups:
-            for samples, donor in zip(group, random.permutation(len(group)), strict=True):
-                # sizes differ only between subjects who each have one outcome, which is then repeated
-                values[samples] = np.resize(self.outcomes.values[group[donor]], len(samples))
-        shuffled = np.lexsort((random.random(len(values)), self.cells))
-        values[np.argsort(self.cells, kind="stable")] = values[shuffled]
-        return replace(self.outcomes, values=values)
+            donors[group.samples] = group.draw_donors(random)
+        shuffled = np.lexsort((random.random(len(donors)), self.units))
+        donors[np.argsort(self.units, kind="stable")] = donors[shuffled]
+        return self.outcomes.permuted(donors)
 
     def smallest_p_value(self) -> float:
         """One over the number of distinct rearrangements, of which a swap of two classes' names is no new one."""
-        values = self.outcomes.values
-        patterns = [[self._pattern(samples, values) for samples in group] for group in self.groups]
-        log_count = sum(map(_log_orderings, patterns))
-        log_count += sum(_log_orderings(values[cell].tolist()) for cell in group_positions(self.cells))
-        mirrored = self.outcomes.classes == 2 and all(
-            Counter(own) == Counter(self._pattern(samples, 1 - values) for samples in group)
-            for own, group in zip(patterns, self.groups, strict=True)
-        )
-        return min(1.0, round((1 + mirrored) * exp(-log_count), 12))
+        levels = self.outcomes.levels()
+        patterns = self._patterns(levels)
+        log_count = sum(_log_orderings(each.elements()) for each in patterns)
+        log_count += sum(_log_orderings(levels[unit].tolist()) for unit in group_positions(self.units))
+        has_mirror = self.outcomes.is_binary and self._patterns(1 - levels) == patterns
+        alike = 2 if has_mirror else 1
+        return min(1.0, round(alike * exp(-log_count), 12))
 
-    def _pattern(self, samples: Indices, values: np.ndarray) -> tuple[float, ...]:
+    def _patterns(self, levels: Indices) -> list[Counter[tuple[int, ...]]]:
+        return [Counter(self._pattern(samples, levels) for samples in group.subjects) for group in self.groups]
+
+    def _pattern(self, samples: Indices, levels: Indices) -> tuple[int, ...]:
         """A subject's outcomes, apart from their order within a batch."""
-        if np.ptp(values[samples]) == 0:
-            return (values[samples[0]],)
-        positions = number_levels(self.cells[samples].tolist())
-        return tuple(values[samples][np.lexsort((values[samples], positions))])
+        own = levels[samples]
+        if np.ptp(own) == 0:
+            return (own[0],)
+        return tuple(own[np.lexsort((own, number_levels(self.units[samples].tolist())))])
 
 
 def find_exchanges(outcomes: Outcomes, batches: Indices | None = None) -> Exchanges:
@@ -56,13 +80,14 @@ def find_exchanges(outcomes: Outcomes, batches: Indices | None = None) -> Exchan
     if batches is None:
         batches = np.zeros_like(outcomes.subjects)
     subjects = [samples[np.argsort(batches[samples], kind="stable")] for samples in outcomes.samples_by_subject()]
-    keys = _batch_keys(outcomes, batches)
+    levels = outcomes.levels()
 
     groups: dict[Hashable, list[Indices]] = defaultdict(list)
-    for samples, key in zip(subjects, keys, strict=True):
-        groups[tuple(batches[samples]) if np.ptp(outcomes.values[samples]) else key].append(samples)
-    cells = number_levels(list(zip(outcomes.subjects.tolist(), batches.tolist(), strict=True)))
-    return Exchanges(outcomes, list(groups.values()), cells)
+    for samples, key in zip(subjects, _batch_keys(outcomes, batches), strict=True):
+        varies = np.ptp(levels[samples]) > 0
+        groups[tuple(batches[samples]) if varies else key].append(samples)
+    units = number_levels(zip(outcomes.subjects.tolist(), batches.tolist(), strict=True))
+    return Exchanges(outcomes, [Swappers(group) for group in groups.values()], units)
 
 
 def _batch_keys(outcomes: Outcomes, batches: Indices) -> list[Hashable]:
@@ -73,20 +98,24 @@ def _batch_keys(outcomes: Outcomes, batches: Indices) -> list[Hashable]:
     shares = np.zeros((outcomes.subjects.max() + 1, batches.max() + 1))
     np.add.at(shares, (outcomes.subjects, batches), 1)
     shares /= shares.sum(axis=1, keepdims=True)
-    exact = [row.tobytes() for row in shares]
-    matches, sizes, leaning = Counter(exact), np.bincount(batches), _leaning_batches(outcomes, shares)
-    return [
-        key if matches[key] > 1 or row.max() == 1 else (row[leaning].tobytes(), np.where(row, sizes, np.inf).argmin())
-        for key, row in zip(exact, shares, strict=True)
-    ]
+    matches = Counter(row.tobytes() for row in shares)
+    sizes = np.bincount(batches)
+    leaning = _leaning_batches(outcomes, shares)
+
+    def key(row: Matrix) -> Hashable:
+        if matches[row.tobytes()] > 1 or row.max() == 1:
+            return row.tobytes()
+        return row[leaning].tobytes(), np.where(row, sizes, np.inf).argmin()
+
+    return [key(row) for row in shares]
 
 
 def _leaning_batches(outcomes: Outcomes, shares: Matrix) -> Mask:
     """Where a subject's share in the batch goes with its outcome, by more than chance would usually give."""
-    values = outcomes.values[np.unique(outcomes.subjects, return_index=True)[1]]
-    terms = np.eye(outcomes.classes)[values] if outcomes.classes else values[:, None]
-    covariances = (terms - terms.mean(axis=0)).T @ shares
-    deviations = np.sqrt(len(shares)) * np.outer(terms.std(axis=0), shares.std(axis=0))
+    _, first_samples = np.unique(outcomes.subjects, return_index=True)
+    targets = outcomes.targets()[first_samples]
+    covariances = (targets - targets.mean(axis=0)).T @ shares
+    deviations = np.sqrt(len(shares)) * np.outer(targets.std(axis=0), shares.std(axis=0))
     return (np.abs(covariances) > _LEANING * deviations).any(axis=0)
 
 

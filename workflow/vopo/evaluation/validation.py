@@ -1,48 +1,47 @@
 """Repeated training on one half and prediction of the other."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from vopo.arrays import Indices, Mask, Matrix, random_stream
-from vopo.features.gaps import column_medians, fill_gaps
-from vopo.learners.learners import Learner, Predictor
-from vopo.outcomes.outcomes import Outcomes
+from vopo.evaluation.settings import CrossValidation
+from vopo.evaluation.splits import Split, draw_splits
+from vopo.features.blocks import Block
+from vopo.learners.base import SplitPredictor
+from vopo.learners.chain import Chain, fit_chain, split_predictor
+from vopo.learners.choice import choose_learner
+from vopo.outcomes.base import Outcomes
+from vopo.outcomes.predictions import Predictions
 
 
-@dataclass(frozen=True)
-class Validation:
-    predictions: Matrix
-    """Splits x samples x (classes, or 1 for a quantity), with NaN where the sample was in the training half."""
-
-    @property
-    def training(self) -> Mask:
-        return np.isnan(self.predictions[..., 0])
-
-    def pooled(self) -> Matrix:
-        """Each sample's median over the splits that tested it."""
-        return np.nanmedian(self.predictions, axis=0)
+def cross_validate(
+    variables: Block, outcomes: Outcomes, settings: CrossValidation, numbers: range | None = None
+) -> Predictions:
+    """On the splits with these numbers, or on all. A split gives the same whichever others are made with it."""
+    splits = _splits(outcomes, settings)
+    chosen = splits if numbers is None else [splits[number] for number in numbers]
+    learner = choose_learner(settings.classifier, trees=settings.trees)
+    return predict_splits(split_predictor(learner, variables), outcomes, chosen)
 
 
-def cross_validate(features: Matrix, outcomes: Outcomes, splits: Mask, learner: Learner, *, seed: int) -> Validation:
-    predictions = np.full((*splits.shape, max(outcomes.classes, 1)), np.nan)
-    for split, (predict, tested, test_features) in enumerate(
-        fit_splits(features, outcomes, splits, learner, seed=seed)
-    ):
-        predictions[split, tested] = predict(test_features)
-    return Validation(predictions)
+def predict_splits(predict: SplitPredictor, outcomes: Outcomes, splits: Sequence[Split]) -> Predictions:
+    outputs = outcomes.targets().shape[1]
+    values = np.full((len(splits), len(outcomes), outputs), np.nan)
+    priors = np.empty((len(splits), outputs))
+    for number, split in enumerate(splits):
+        known = outcomes.take(split.training)
+        values[number, ~split.training] = predict(split.training, known, split.seed)
+        priors[number] = known.targets().mean(axis=0)
+    return Predictions(values, priors)
 
 
-def fit_splits(
-    features: Matrix, outcomes: Outcomes, splits: Mask, learner: Learner, *, seed: int
-) -> Iterator[tuple[Predictor, Indices, Matrix]]:
-    """For each split: the trained model, the test samples, and their features with any gaps filled."""
-    gappy = np.flatnonzero(np.isnan(features).any(axis=0))
-    seeds = random_stream(seed, "learners").integers(2**31, size=len(splits))
-    for training, split_seed in zip(splits, seeds, strict=True):
-        train, test = features[training], features[~training]
-        if len(gappy):
-            medians = column_medians(train[:, gappy])
-            train[:, gappy], test[:, gappy] = fill_gaps(train[:, gappy], medians), fill_gaps(test[:, gappy], medians)
-        yield learner(train, outcomes.values[training], int(split_seed)), np.flatnonzero(~training), test
+def fit_splits(variables: Block, outcomes: Outcomes, settings: CrossValidation) -> Iterator[tuple[Split, Chain]]:
+    """The models behind `cross_validate`, for questions that its predictions do not answer."""
+    learner = choose_learner(settings.classifier, trees=settings.trees)
+    for split in _splits(outcomes, settings):
+        known = outcomes.take(split.training)
+        yield split, fit_chain(learner, variables.values[split.training], variables.scales, known, split.seed)
+
+
+def _splits(outcomes: Outcomes, settings: CrossValidation) -> list[Split]:
+    return draw_splits(outcomes, splits=settings.splits, stratify=settings.stratify, seed=settings.seed)

@@ -1,62 +1,53 @@
-"""The verdict, and the plain words that go with it."""
+"""The verdict, and the sentence that gives it."""
 
-from collections.abc import Iterator
-
-from vopo.evaluation.permutation import PermutationTest
-from vopo.evaluation.scores import CHANCE, Estimate
-from vopo.project.design import Design
+from vopo.evaluation.findings import Significance, Verdict
 
 LEVEL = 0.05
 
 
-def reach_verdict(test: PermutationTest, ignoring_batches: PermutationTest) -> str:
-    if test.p_value <= LEVEL:
-        return "signal"
-    return "confounded" if ignoring_batches.p_value <= LEVEL else "no evidence"
+def reach_verdict(significance: Significance) -> Verdict:
+    if significance.test.p_value <= LEVEL:
+        return Verdict.SIGNAL
+    if significance.ignoring_batches and significance.ignoring_batches.p_value <= LEVEL:
+        return Verdict.CONFOUNDED
+    return Verdict.NO_EVIDENCE
 
 
-def describe_score(design: Design, found: Estimate) -> str:
-    name = "AUC" if design.classes else "correlation"
-    return f"{name} {found.value:.2f}, 95% interval {found.low:.2f} to {found.high:.2f}"
-
-
-def explain_untested(design: Design, found: Estimate) -> str:
-    return (
-        f"No verdict on {design.outcome}, because the permutation test was skipped ({describe_score(design, found)}). "
-        "Chance alone can give a high score in a small study."
-    )
-
-
-def explain(design: Design, found: Estimate, test: PermutationTest, ignoring_batches: PermutationTest) -> str:
-    outcome, batch, scored = design.outcome, design.batch_name, describe_score(design, found)
-    figures = f"{scored}, p = {test.p_value:.2g}" + (f" within each {batch}" if design.batches else "")
-    verdict = reach_verdict(test, ignoring_batches)
-    if verdict == "signal":
-        return " ".join([f"The cells predict {outcome} better than chance ({figures}).", *_cautions(design, found)])
-    if verdict == "confounded":
-        cause = (
-            f"too few samples that share a {batch} differ in {outcome} for the two to be told apart"
-            if test.smallest_p_value > LEVEL
-            else f"within each {batch} they do no better than chance (p = {test.p_value:.2g})"
-        )
+def explain(outcome: str, score: str, significance: Significance | None) -> str:
+    """`score` is already in words."""
+    if not significance:
         return (
-            f"The result is confounded with {batch}. The cells seem to predict {outcome} "
-            f"({scored}, p = {ignoring_batches.p_value:.2g}), but {cause}."
+            f"No verdict on {outcome}, because the permutation test was skipped ({score}). "
+            "Chance alone can give a high score in a small study."
         )
+    scope = f" within each {significance.batch}" if significance.ignoring_batches else ""
+    figures = f"{score}, p = {significance.test.p_value:.2g}{scope}"
+    match reach_verdict(significance):
+        case Verdict.SIGNAL:
+            return f"The cells predict {outcome} better than chance ({figures})."
+        case Verdict.CONFOUNDED:
+            return _explain_confounding(outcome, score, significance)
+        case Verdict.NO_EVIDENCE:
+            return f"There is no evidence that the cells predict {outcome} ({figures}). {_limit(significance)}"
+
+
+def _explain_confounding(outcome: str, score: str, significance: Significance) -> str:
+    assert significance.ignoring_batches
+    batch = significance.batch
+    if significance.test.smallest_p_value > LEVEL:
+        cause = f"too few samples that share a {batch} differ in {outcome} for the two to be told apart"
+    else:
+        cause = f"within each {batch} they do no better than chance (p = {significance.test.p_value:.2g})"
     return (
-        f"There is no evidence that the cells predict {outcome} ({figures}). {_limit(design, test, ignoring_batches)}"
+        f"The result is confounded with {batch}. The cells seem to predict {outcome} "
+        f"({score}, p = {significance.ignoring_batches.p_value:.2g}), but {cause}."
     )
 
 
-def _cautions(design: Design, found: Estimate) -> Iterator[str]:
-    if found.low <= CHANCE["auc" if design.classes else "correlation"]:
-        yield "The interval, which is more cautious than the test, still reaches chance: the effect may be small."
-    if design.telling_columns:
-        yield design.describe_telling_columns()
-
-
-def _limit(design: Design, test: PermutationTest, ignoring_batches: PermutationTest) -> str:
-    for each, scope in ((ignoring_batches, ""), (test, f" within each {design.batch_name}")):
+def _limit(significance: Significance) -> str:
+    """Why a test that found nothing is not the last word."""
+    test = significance.test
+    for each, scope in ((significance.ignoring_batches or test, ""), (test, f" within each {significance.batch}")):
         if each.smallest_p_value > LEVEL:
             return (
                 f"This design has too few distinct permutations{scope} to reach p = {LEVEL}, whatever the cells show: "

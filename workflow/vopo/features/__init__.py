@@ -1,1 +1,1 @@
-"""Frequencies and marker means of metaclusters, and their selection."""
+"""Blocks of named features, and how metaclusters become one."""

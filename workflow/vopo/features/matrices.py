@@ -7,7 +7,12 @@ import numpy as np
 
 from vopo.arrays import Indices, Matrix, Vector
 from vopo.clustering.pool import PooledCenters
+from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import FittedSolution, Solution
+from vopo.features.blocks import Block
+
+CELLS = "cells"
+"""The source of features that come from FCS files."""
 
 
 @dataclass(frozen=True)
@@ -18,21 +23,44 @@ class Frequencies:
     """Samples x metaclusters: the share of the sample's cells."""
     cells: Vector
 
+    def metacluster_names(self) -> Vector:
+        """`s3_m17` is the seventeenth metacluster of the third solution."""
+        within = np.arange(len(self.solutions)) - np.searchsorted(self.solutions, self.solutions)
+        return np.array([f"s{solution + 1}_m{each + 1}" for solution, each in zip(self.solutions, within, strict=True)])
+
 
 @dataclass(frozen=True)
 class Features(Frequencies):
     functional: Matrix
     """Samples x metaclusters x state markers: the mean, or NaN where the sample has no cell there."""
 
-    def matrix(self, metaclusters: Indices, kinds: Sequence[str]) -> Matrix:
-        """Samples x features: the frequencies of these metaclusters, then their functional features."""
-        blocks = [getattr(self, kind)[:, metaclusters] for kind in ("frequency", "functional") if kind in kinds]
-        return np.hstack([block.reshape(len(block), -1) for block in blocks])
+    def block(self, cohort: Cohort, kinds: Sequence[str], metaclusters: Indices) -> Block:
+        """The frequencies of these metaclusters, then their functional features, as far as `kinds` asks for them."""
+        blocks = []
+        if "frequency" in kinds:
+            frequency = self.frequency[:, metaclusters, None]
+            blocks.append(self._flattened(frequency, cohort.samples, metaclusters, [""], "frequency"))
+        if "functional" in kinds:
+            means = self.functional[:, metaclusters]
+            state_markers = [cohort.markers[column] for column in cohort.state]
+            blocks.append(self._flattened(means, cohort.samples, metaclusters, state_markers, "intensity"))
+        return Block.joined(blocks)
 
-    def metacluster_of_columns(self, metaclusters: Indices, kinds: Sequence[str]) -> Indices:
-        """The metacluster behind each column of `matrix`."""
-        widths = {"frequency": 1, "functional": self.functional.shape[2]}
-        return np.concatenate([np.repeat(metaclusters, width) for kind, width in widths.items() if kind in kinds])
+    def _flattened(
+        self, values: Matrix, samples: Sequence[str], metaclusters: Indices, markers: Sequence[str], scale: str
+    ) -> Block:
+        """From samples x metaclusters x markers."""
+        stems = self.metacluster_names()[metaclusters]
+        names = [f"{stem}_{marker}" if marker else stem for stem in stems for marker in markers]
+        return Block(
+            values=values.reshape(len(samples), len(names)),
+            samples=list(samples),
+            names=np.array(names),
+            sources=np.full(len(names), CELLS),
+            metaclusters=np.repeat(metaclusters, len(markers)),
+            markers=np.tile(markers, len(metaclusters)),
+            scales=np.full(len(names), scale),
+        )
 
 
 def assemble_features(pool: PooledCenters, solutions: Iterable[Solution], state: Sequence[int]) -> Features:
@@ -40,7 +68,8 @@ def assemble_features(pool: PooledCenters, solutions: Iterable[Solution], state:
     samples = len(pool.means)
     cells = np.bincount(pool.owners, pool.counts)
     state_totals = [pool.centers[:, marker] * pool.counts.astype(np.float64) for marker in state]
-    frequency, functional = [], []
+    frequency = []
+    functional = []
     for solution in solutions:
         size = len(solution.centers)
         labels = solution.labels if isinstance(solution, FittedSolution) else solution.place(pool)
@@ -55,13 +84,3 @@ def assemble_features(pool: PooledCenters, solutions: Iterable[Solution], state:
         cells=cells.astype(np.int64),
         functional=np.hstack(functional),
     )
-
-
-def feature_names(
-    solutions: Indices, metaclusters: Indices, kinds: Sequence[str], state: Sequence[object]
-) -> list[str]:
-    """The columns of `Features.matrix`. `s3_m17` is the seventeenth metacluster of the third solution."""
-    within = np.arange(len(solutions)) - np.searchsorted(solutions, solutions)
-    names = [f"s{solutions[each] + 1}_m{within[each] + 1}" for each in metaclusters]
-    functional = [f"{name}_{marker}" for name in names for marker in state] if "functional" in kinds else []
-    return (names if "frequency" in kinds else []) + functional

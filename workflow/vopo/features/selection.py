@@ -10,17 +10,26 @@ NEIGHBOURS = 10
 KERNEL_WIDTH = 5
 
 
-def select_metaclusters(frequency: Matrix, solutions: Indices, *, keep: int) -> Indices:
-    """The `keep` varying metaclusters of each solution with the largest scores, in their own order."""
+def select_metaclusters(frequency: Matrix, solutions: Indices, *, keep: int, selection: str) -> Indices:
+    """Up to `keep` varying metaclusters of each solution, in their own order."""
     selected = []
     for solution in np.unique(solutions):
         varying = np.flatnonzero(solutions == solution)
         varying = varying[np.ptp(frequency[:, varying], axis=0) > 0]
         if len(varying) > keep:
-            # the largest, because the smallest are the big populations that shape the graph, never the rare ones
-            varying = varying[np.argsort(-laplacian_scores(frequency[:, varying]), kind="stable")[:keep]]
+            scores = laplacian_scores(frequency[:, varying])
+            merits = scores if _keeps_largest(solution, selection) else -scores
+            varying = varying[np.argsort(-merits, kind="stable")[:keep]]
         selected.append(np.sort(varying))
     return np.concatenate(selected)
+
+
+def _keeps_largest(solution: int, selection: str) -> bool:
+    """Rare populations have the largest scores, and those that shape the graph the smallest. Either may be the signal.
+
+    The turns run largest, smallest, smallest, largest, so that each of two alternating views gets both ends.
+    """
+    return selection == "largest" or solution % 4 in (0, 3)
 
 
 def laplacian_scores(features: Matrix) -> Vector:

@@ -1,53 +1,33 @@
-"""The matrix that one analysis predicts from."""
+"""The block that one analysis of cells predicts from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from vopo.arrays import Indices, Matrix, Vector
+from vopo.clustering.settings import Cohort
 from vopo.errors import InputError
-from vopo.features.matrices import Features
+from vopo.features.blocks import Block
+from vopo.features.matrices import CELLS, Features, Frequencies
+from vopo.features.rows import rows_of
 from vopo.features.selection import select_metaclusters
-from vopo.project.design import Design
-
-
-@dataclass(frozen=True)
-class Variables:
-    values: Matrix
-    """The design's samples x variables, with NaN for what is missing."""
-    metaclusters: Indices
-    """Each variable's metacluster. Empty for a gated table."""
-    scales: list[str]
-    """Each variable's scale in a gated table. Otherwise empty."""
-    cells: Vector
-    """Each sample's number of cells. Empty where unknown."""
-
-
-def rows_of(wanted: Sequence[str], samples: Sequence[str]) -> Indices:
-    position = {sample: row for row, sample in enumerate(samples)}
-    return np.array([position[sample] for sample in wanted], dtype=np.intp)
-
-
-def values_for(design: Design, matrix: Matrix, samples: Sequence[str]) -> Matrix:
-    """The design's rows of a matrix of `samples`, less each one's baseline if it has one."""
-    values = matrix[rows_of(design.samples, samples)]
-    return values - matrix[rows_of(design.baselines, samples)] if design.baselines else values
+from vopo.features.settings import FeatureChoice
 
 
 def select_variables(
-    features: Features, samples: Sequence[str], design: Design, *, kinds: Sequence[str], keep: int
-) -> Variables:
-    rows = rows_of(design.samples, samples)
-    selected = select_metaclusters(features.frequency[rows], features.solutions, keep=keep)
+    features: Features, cohort: Cohort, choice: FeatureChoice, samples: Sequence[str], baselines: Sequence[str] = ()
+) -> Block:
+    """The rows of `samples`, less those of any `baselines`, for the metaclusters that are selected among them."""
+    frequency = features.frequency[rows_of(samples, cohort.samples)]
+    selected = select_metaclusters(frequency, features.solutions, keep=choice.keep, selection=choice.selection)
     if not len(selected):
         raise InputError(
-            f"No metacluster's frequency differs between the samples that have a value of {design.outcome}, so there "
-            "is nothing to predict from. Check that the markers in the panel vary, and that the gates leave cells."
+            "No metacluster's frequency differs between the samples analysed, so there is nothing to predict from.\n"
+            "Check that the markers in the panel vary, and that the gates leave cells."
         )
-    return Variables(
-        values=values_for(design, features.matrix(selected, kinds), samples),
-        metaclusters=features.metacluster_of_columns(selected, kinds),
-        scales=[],
-        cells=features.cells[rows],
-    )
+    return features.block(cohort, choice.kinds, selected).analysed(samples, baselines)
+
+
+def handling_variables(features: Frequencies, cohort: Cohort) -> Block:
+    """What tells of how the samples were handled, and not of their biology. Each column gets a null model."""
+    log_counts = np.log1p(features.cells, dtype=np.float64)
+    return Block.of(log_counts[:, None], cohort.samples, ["cell_count"], source=CELLS)

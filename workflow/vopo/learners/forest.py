@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vopo.arrays import Indices, Matrix, Vector, random_stream
-from vopo.learners.trees import LEAF, grow_trees, sum_leaves
+from vopo.arrays import Indices, Mask, Matrix, Vector, random_stream
+from vopo.learners.base import Learner, SplitPredictor
+from vopo.learners.trees import LEAF, SortedFeatures, grow_trees_on, sort_features, sum_leaves_of
+from vopo.outcomes.base import Outcomes
 
 
 @dataclass(frozen=True)
@@ -17,14 +19,14 @@ class Forest:
     left: Indices  # the child for values up to the threshold; the other child is the next node
     threshold: Vector
     gain: Vector  # the split's decrease in impurity
-    value: Matrix  # each class's share of the node, or its mean target
+    value: Matrix  # the node's mean targets
 
     def predict(self, features: Matrix) -> Matrix:
-        """Samples x classes of probabilities, or one column for regression."""
-        values = _finite_matrix(np.transpose(features))
-        if len(values) <= self.feature.max():
-            raise ValueError(f"The forest was grown on more than these {len(values)} features.")
-        return sum_leaves(self.roots, self.feature, self.left, self.threshold, self.value, values) / len(self.roots)
+        """Samples x outputs: the mean of the leaves that each sample reaches."""
+        by_feature = _finite_matrix(np.transpose(features))
+        if len(by_feature) <= self.feature.max():
+            raise ValueError(f"The forest was grown on more than these {len(by_feature)} features.")
+        return _mean_leaves(self, by_feature, np.arange(len(features)))
 
     def importances(self, n_features: int) -> Vector:
         """Each feature's share of a tree's decrease in impurity, averaged over the trees; all 0 if there was none."""
@@ -35,7 +37,8 @@ class Forest:
 
     def is_sound(self, n_features: int) -> bool:
         """Whether arrays from an untrusted file are a forest in which every path stays in bounds and ends."""
-        integers, reals = (self.roots, self.feature, self.left), (self.threshold, self.gain, self.value)
+        integers = (self.roots, self.feature, self.left)
+        reals = (self.threshold, self.gain, self.value)
         if not (
             all(isinstance(array, np.ndarray) and array.size > 0 for array in integers + reals)
             and all(array.dtype == np.int32 for array in integers)
@@ -44,7 +47,8 @@ class Forest:
             and self.feature.shape == self.left.shape == self.threshold.shape == self.gain.shape == self.value.shape[:1]
         ):
             return False
-        nodes, splits = len(self.feature), np.flatnonzero(self.feature != LEAF)
+        nodes = len(self.feature)
+        splits = np.flatnonzero(self.feature != LEAF)
         return bool(
             np.all((self.roots >= 0) & (self.roots < nodes))
             and np.all((self.feature >= LEAF) & (self.feature < n_features))
@@ -53,17 +57,45 @@ class Forest:
         )
 
 
-def grow_forest(features: Matrix, targets: Vector, *, classes: int, trees: int, seed: int) -> Forest:
-    """Grow full trees on bootstrap samples. Targets are class numbers from 0, or quantities if `classes` is 0."""
-    values, targets = _finite_matrix(np.transpose(features)), np.asarray(targets, np.float64)
-    if values.size == 0 or trees < 1 or targets.shape != values.shape[1:]:
-        raise ValueError("A forest needs a tree, a feature, a sample, and one target for each sample.")
-    outputs = _finite_matrix(targets == np.arange(classes)[:, None] if classes else targets[None])
-    if classes and outputs.sum() != len(targets):
-        raise ValueError(f"Targets must be class numbers from 0 to {classes - 1}.")
+@dataclass(frozen=True)
+class ForestLearner(Learner):
+    trees: int
 
+    needs_scaling = False  # a forest depends on the order of values, which scaling keeps
+
+    def fit(self, features: Matrix, outcomes: Outcomes, seed: int) -> Forest:
+        return grow_forest(features, outcomes.targets(), trees=self.trees, seed=seed)
+
+    def shortcut(self, features: Matrix) -> SplitPredictor:
+        """Sorting the features takes longer than growing a small forest, so all splits share one sort."""
+        ordered = sort_features(_finite_matrix(features.T))
+
+        def predict_split(training: Mask, outcomes: Outcomes, seed: int) -> Matrix:
+            forest = _grow(ordered, np.flatnonzero(training), outcomes.targets(), self.trees, seed)
+            return _mean_leaves(forest, ordered.values, np.flatnonzero(~training))
+
+        return predict_split
+
+
+def grow_forest(features: Matrix, targets: Matrix, *, trees: int, seed: int) -> Forest:
+    """Grow full trees on bootstrap samples. `targets` has a column of 0 and 1 per class, or one of quantities."""
+    by_feature = _finite_matrix(np.transpose(features))
+    targets = _finite_matrix(targets)
+    if by_feature.size == 0 or targets.size == 0 or trees < 1 or len(targets) != len(features):
+        raise ValueError("A forest needs a tree, a feature, a sample, and one target for each sample.")
+    if targets.shape[1] > 1 and not (np.isin(targets, [0, 1]).all() and (targets.sum(axis=1) == 1).all()):
+        raise ValueError("Of several targets, each sample must have a 1 for its class and 0 for the others.")
+    return _grow(sort_features(by_feature), np.arange(len(targets)), targets, trees, seed)
+
+
+def _grow(features: SortedFeatures, rows: Indices, targets: Matrix, trees: int, seed: int) -> Forest:
     random = random_stream(seed, "forest")
-    return Forest(*grow_trees(values, outputs, _draw_bags(trees, len(targets), random), random))
+    return Forest(*grow_trees_on(features, rows, targets.T, _draw_bags(trees, len(rows), random), random))
+
+
+def _mean_leaves(forest: Forest, by_feature: Matrix, rows: Indices) -> Matrix:
+    sums = sum_leaves_of(forest.roots, forest.feature, forest.left, forest.threshold, forest.value, by_feature, rows)
+    return sums / len(forest.roots)
 
 
 def _draw_bags(trees: int, samples: int, random: np.random.Generator) -> Matrix:
@@ -75,5 +107,5 @@ def _draw_bags(trees: int, samples: int, random: np.random.Generator) -> Matrix:
 def _finite_matrix(values: Matrix) -> Matrix:
     matrix = np.require(values, np.float64, ["C", "W", "E"])  # one layout, so that each kernel is compiled once
     if matrix.ndim != 2 or not np.isfinite(matrix).all():
-        raise ValueError("A forest takes a matrix of samples x features, and only finite numbers.")
+        raise ValueError("A forest takes matrices of samples x features and of targets, and only finite numbers.")
     return matrix

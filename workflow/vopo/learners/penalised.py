@@ -35,14 +35,18 @@ def logistic_path(
 def _path(
     columns: Matrix, targets: Vector, weights: Vector, penalties: Vector, l1_ratio: float, tolerance: float
 ) -> tuple[Matrix, Vector]:
-    path, intercepts = np.zeros((len(penalties), len(columns))), np.zeros(len(penalties))
+    path = np.zeros((len(penalties), len(columns)))
+    intercepts = np.zeros(len(penalties))
     coefficients = np.zeros(len(columns))
     intercept = np.log((weights @ targets) / (1 - weights @ targets))
     for index, penalty in enumerate(penalties):
-        l1, l2, limit = penalty * l1_ratio, penalty * (1 - l1_ratio), penalty * tolerance
+        l1 = penalty * l1_ratio
+        l2 = penalty * (1 - l1_ratio)
+        limit = penalty * tolerance
         if index > 1:  # carrying on along the path starts nearer the answer than the last solution does
             onward = 2 * coefficients - path[index - 2]
-            coefficients, intercept = onward * (onward * coefficients > 0), 2 * intercept - intercepts[index - 2]
+            coefficients = onward * (onward * coefficients > 0)
+            intercept = 2 * intercept - intercepts[index - 2]
         for _ in range(MOST_NEWTON_STEPS):
             probabilities = 1 / (1 + np.exp(-intercept - coefficients @ columns))
             residuals = weights * (targets - probabilities)
@@ -57,7 +61,8 @@ def _path(
             steps = _descend(hessian, pulls, coefficients[active], l1, l2, limit / 4)
             coefficients[active] += steps
             intercept += residuals.sum() / curvatures.sum() - steps @ means
-        path[index], intercepts[index] = coefficients, intercept
+        path[index] = coefficients
+        intercepts[index] = intercept
     return path, intercepts
 
 
@@ -67,10 +72,12 @@ def _curvature(columns: Matrix, active: Indices, curvatures: Vector) -> tuple[Ve
 
     Single precision is enough, since the Hessian only steers: the slopes say when to stop.
     """
-    means, roots = (columns @ curvatures)[active] / curvatures.sum(), np.sqrt(curvatures)
+    means = (columns @ curvatures)[active] / curvatures.sum()
+    roots = np.sqrt(curvatures)
     block = np.empty((len(active), len(roots)), dtype=np.float32)
     for row in range(len(active)):
-        column, mean = columns[active[row]], means[row]
+        column = columns[active[row]]
+        mean = means[row]
         for sample in range(len(roots)):
             block[row, sample] = (column[sample] - mean) * roots[sample]
     return means, block @ block.T
@@ -85,7 +92,8 @@ def _descend(hessian: Matrix, slopes: Vector, start: Vector, l1: float, l2: floa
         for j in range(len(current)):
             pull = slopes[j] + hessian[j, j] * current[j]
             best = np.sign(pull) * (abs(pull) - l1) / (hessian[j, j] + l2) if abs(pull) > l1 else 0.0
-            change, current[j] = best - current[j], best
+            change = best - current[j]
+            current[j] = best
             if change != 0:
                 largest = max(largest, abs(change) * (hessian[j, j] + l2))
                 for k in range(len(current)):

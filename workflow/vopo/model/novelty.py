@@ -4,12 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vopo.arrays import Vector
+from vopo.arrays import Indices, Matrix, Vector
+from vopo.clustering.centers import SampleCenters
 from vopo.clustering.kmeans import nearest_center
-from vopo.clustering.pool import Pool
-from vopo.clustering.solutions import Solution
+from vopo.clustering.pool import Pool, pool_centers
+from vopo.features.recipe import Recipe
 
 DEVIATIONS = 5
+
+
+@dataclass(frozen=True)
+class Novelty:
+    distance: float
+    """Of the cells from their metaclusters, where a typical training sample has 1."""
+    unusual: list[str]
+    """The measures that are outside the cohort's range."""
 
 
 @dataclass(frozen=True)
@@ -19,23 +28,27 @@ class CohortRange:
     typical: Vector
     tolerance: Vector
 
-    def excess(self, measures: Vector) -> Vector:
-        """Above 1 where a measure is outside the cohort. Lying closer to the metaclusters is never outside."""
+    def judge(self, sample: SampleCenters, recipe: Recipe) -> Novelty:
+        measures = _measure_samples(pool_centers([sample]), recipe)[0]
         excess = (measures - self.typical) / self.tolerance
-        return np.concatenate([excess[:1], np.abs(excess[1:])])
+        excess[1:] = np.abs(excess[1:])  # but lying closer to the metaclusters is never outside
+        unusual = [name for name, size in zip(["distance", *recipe.markers], excess, strict=True) if size > 1]
+        return Novelty(float(measures[0] / max(self.typical[0], 1e-6)), unusual)
 
 
-def measure_samples(pool: Pool, solution: Solution) -> Vector:
-    """Samples x measures. Distances are those of real cells, as those of centers shrink with more cells."""
-    cells = solution.standardise(pool.examples, pool)
-    distances = np.linalg.norm(cells - solution.centers[nearest_center(cells, solution.centers)], axis=1)
-    mean_distances = np.bincount(pool.owners, distances * pool.counts) / np.bincount(pool.owners, pool.counts)
-    return np.column_stack([mean_distances, pool.means])
-
-
-def find_range(measures: Vector) -> CohortRange:
-    """Wide enough for every training sample, and for the scatter that further ones would show."""
+def find_range(pool: Pool, rows: Indices, recipe: Recipe) -> CohortRange:
+    """Wide enough for each of these samples of the pool, and for the scatter that further ones would show."""
+    measures = _measure_samples(pool, recipe)[rows]
     typical = measures.mean(axis=0)
     # small cohorts underrate their own scatter
     scatter = measures.std(axis=0, ddof=1) * DEVIATIONS * (1 + 2 / len(measures))
     return CohortRange(typical, np.maximum(scatter, 1.01 * np.abs(measures - typical).max(axis=0)) + 1e-6)
+
+
+def _measure_samples(pool: Pool, recipe: Recipe) -> Matrix:
+    """Samples x measures. Distances are those of real cells, as those of centers shrink with more cells."""
+    solution = recipe.solutions[0]
+    cells = solution.standardise(pool.examples, pool)
+    distances = np.linalg.norm(cells - solution.centers[nearest_center(cells, solution.centers)], axis=1)
+    mean_distances = np.bincount(pool.owners, distances * pool.counts) / np.bincount(pool.owners, pool.counts)
+    return np.column_stack([mean_distances, pool.means])

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,10 @@ from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.outcomes.levels import group_positions, number_levels
 from vopo.outcomes.predictions import Predictions
 from vopo.outcomes.scores import CROSS_VALIDATION_VARIANCE, Accuracy, Estimate, Metric
+
+if TYPE_CHECKING:
+    from vopo.outcomes.contrasts import Contrast
+    from vopo.outcomes.portrayals import Portrayal
 
 SUBJECTS_PER_QUANTILE = 4
 
@@ -66,6 +70,16 @@ class Outcomes(ABC):
     @abstractmethod
     def shortage(self) -> Shortage | None:
         """None if there are enough subjects to cross-validate."""
+
+    # These two are imported where they are made, since the planner has no use for SciPy and pandas.
+
+    @abstractmethod
+    def contrast(self) -> "Contrast":
+        """How a population is tested against the outcome."""
+
+    @abstractmethod
+    def portrayal(self) -> "Portrayal":
+        """How the outcome is shown in figures and in the report."""
 
     # What suits an outcome that is predicted as one number, and is replaced for others.
 

@@ -1,6 +1,7 @@
 """An outcome of two or more classes, scored by the area under the ROC curve."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,6 +10,10 @@ from vopo.outcomes.base import Outcomes, Shortage, TableColumns, middle_of_split
 from vopo.outcomes.levels import number_levels
 from vopo.outcomes.predictions import Predictions
 from vopo.outcomes.scores import Z95, Accuracy, Metric, effective_subjects
+
+if TYPE_CHECKING:
+    from vopo.outcomes.contrasts import Contrast
+    from vopo.outcomes.portrayals import Portrayal
 
 FEWEST_SUBJECTS_PER_CLASS = 2
 POSITIVE = 1
@@ -96,6 +101,16 @@ class Classes(Outcomes):
                     members,
                 )
         return None
+
+    def contrast(self) -> "Contrast":
+        from vopo.outcomes.contrasts import ClassContrast
+
+        return ClassContrast(self)
+
+    def portrayal(self) -> "Portrayal":
+        from vopo.outcomes.portrayals import ClassPortrayal
+
+        return ClassPortrayal(self)
 
     def _scored_classes(self) -> Indices:
         return np.array([POSITIVE]) if self.is_binary else np.unique(self.values)

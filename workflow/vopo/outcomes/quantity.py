@@ -1,12 +1,17 @@
 """An outcome that is a number, scored by Pearson's correlation."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from vopo.arrays import Matrix
 from vopo.outcomes.base import Outcomes, Shortage
 from vopo.outcomes.scores import Z95, Metric, effective_subjects
+
+if TYPE_CHECKING:
+    from vopo.outcomes.contrasts import Contrast
+    from vopo.outcomes.portrayals import Portrayal
 
 FEWEST_SUBJECTS = 6
 
@@ -45,3 +50,13 @@ class Quantity(Outcomes):
             return None
         reason = f"{subjects} have a value of {self.name}, and a quantity needs at least {FEWEST_SUBJECTS}."
         return Shortage(reason, rows=np.empty(0, np.intp))
+
+    def contrast(self) -> "Contrast":
+        from vopo.outcomes.contrasts import QuantityContrast
+
+        return QuantityContrast(self)
+
+    def portrayal(self) -> "Portrayal":
+        from vopo.outcomes.portrayals import QuantityPortrayal
+
+        return QuantityPortrayal(self)

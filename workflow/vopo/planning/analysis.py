@@ -1,67 +1,141 @@
-"""An analysis as its jobs see it: the planner's settings joined to its variables."""
+"""The settings of one analysis's jobs, in parts small enough that each job gets only what it uses."""
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from vopo.arrays import Mask
-from vopo.evaluation.exchanges import find_exchanges
-from vopo.evaluation.permutation import QUICK_TREES, PermutationChunk, permuted_scores, quick_splits, quick_statistic
-from vopo.evaluation.splits import draw_splits
-from vopo.evaluation.validation import Validation, cross_validate
-from vopo.features.variables import Variables
-from vopo.files import load
-from vopo.learners.learners import Learner, choose_learner
-from vopo.outcomes.outcomes import Outcomes, number_levels
+from vopo.evaluation.settings import CrossValidation, Way, splits_needed
+from vopo.features.settings import FeatureChoice
+from vopo.planning.check import CheckedProject
+from vopo.planning.chunks import in_chunks
+from vopo.planning.sources import PlannedSource
+from vopo.planning.tables import bootstrap_notes, plan_bootstrap, plan_rivals
+from vopo.project.choices import is_installed
 from vopo.project.design import Design
-from vopo.tables.prepare import with_preparation
+from vopo.tables.table import GatedTable
+
+PERMUTATIONS_PER_CHUNK = 250
+SAMPLES_TIMES_SPLITS_PER_CHUNK = 40_000
+CLUSTERERS = ("kmeans", "flowsom", "leiden")
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Holdout:
     design: Design
-    variables: Variables
-    classifier: str
-    trees: int
-    splits: int
-    stratify: bool
-    seed: int
+    """Of the holdout samples that have an outcome."""
+    unlabelled: list[str]
+    """Those that are predicted though they have none."""
+    samples: list[str]
+    """All of the project's, in the order of their files."""
+
+
+@dataclass(frozen=True)
+class PlannedAnalysis:
+    design: Design
+    table: GatedTable | None
+    """None for an analysis of cells."""
+    features: FeatureChoice
+    variables: int
+    """At most."""
+    validation: CrossValidation
+    permutations: int
+    has_model: bool
+    holdout: Holdout | None
+    bootstrap_chunks: list[range]
+    ways: dict[str, Way]
+    rivals: dict[str, Design]
+    """For a table: the analyses of cells that ask the same question, each with the design that the two share."""
+    notes: list[str]
 
     @property
-    def outcomes(self) -> Outcomes:
-        return Outcomes.of(self.design)
+    def samples(self) -> int:
+        return len(self.design.samples)
 
-    def learner(self, trees: int) -> Learner:
-        learner = choose_learner(self.classifier, classes=len(self.design.classes), trees=trees)
-        # A forest depends on the order of values, which logits and logarithms keep.
-        needs_logits = self.variables.scales and self.classifier != "forest"
-        return with_preparation(learner, self.variables.scales) if needs_logits else learner
+    @property
+    def split_chunks(self) -> list[range]:
+        return in_chunks(self.validation.splits, max(SAMPLES_TIMES_SPLITS_PER_CHUNK // self.samples, 1))
 
-    def draw_splits(self) -> Mask:
-        return draw_splits(self.outcomes, splits=self.splits, stratify=self.stratify, seed=self.seed)
+    @property
+    def quick_validation(self) -> CrossValidation:
+        return self.validation.quick(self.samples)
 
-    def validate(self) -> Validation:
-        learner = self.learner(self.trees)
-        return cross_validate(self.variables.values, self.outcomes, self.draw_splits(), learner, seed=self.seed)
+    @property
+    def permutation_chunks(self) -> list[range]:
+        return in_chunks(self.permutations, PERMUTATIONS_PER_CHUNK)
 
-    def permute(self, numbers: range) -> PermutationChunk:
-        statistic = quick_statistic(
-            self.variables.values,
-            self.learner(min(self.trees, QUICK_TREES)),
-            splits=min(self.splits, quick_splits(len(self.design.samples), self.classifier)),
-            stratify=self.stratify,
-            seed=self.seed,
-        )
-        observed = statistic(self.outcomes)
-        freely = permuted_scores(statistic, find_exchanges(self.outcomes), observed, numbers, seed=self.seed)
-        if not self.design.batches:
-            return PermutationChunk(observed, freely, np.empty(0))
-        within = find_exchanges(self.outcomes, number_levels(self.design.batches))
-        return PermutationChunk(observed, freely, permuted_scores(statistic, within, observed, numbers, seed=self.seed))
+    @property
+    def traits(self) -> list[str]:
+        """Which optional jobs it has."""
+        has = {
+            "cells": self.table is None,
+            "table": self.table,
+            "model": self.has_model,
+            "holdout": self.holdout,
+            "stability": self.bootstrap_chunks,
+            "rivals": self.rivals,
+        }
+        return [trait for trait, present in has.items() if present]
 
 
-def open_analysis(settings: dict[str, Any], variables: Path) -> Analysis:
-    chosen = {key: settings[key] for key in ("classifier", "trees", "splits", "stratify", "seed")}
-    return Analysis(Design(**settings["design"]), load(variables, Variables), **chosen)
+def plan_analysis(project: CheckedProject, name: str, source: PlannedSource) -> PlannedAnalysis:
+    chosen = project.config["analyses"][name]
+    design = project.designs[name]
+    table = project.tables.get(name)
+    features = FeatureChoice(chosen["features"], chosen["keep"], chosen["selection"])
+    has_model = not table and chosen["classifier"] == "forest"
+    return PlannedAnalysis(
+        design=design,
+        table=table,
+        features=features,
+        variables=len(table.variables) if table else _most_features(features, source),
+        validation=CrossValidation(
+            classifier=chosen["classifier"],
+            trees=chosen["trees"],
+            splits=chosen.get("splits") or splits_needed(len(set(design.subjects))),
+            stratify=chosen["stratify"],
+            seed=project.config["seed"],
+        ),
+        permutations=chosen["permutations"],
+        has_model=has_model,
+        holdout=_plan_holdout(project, name) if has_model else None,
+        bootstrap_chunks=plan_bootstrap(project, name),
+        ways={} if table else _plan_ways(features, source),
+        rivals=plan_rivals(project, name),
+        notes=([] if has_model else _notes_on_no_model(project, name)) + bootstrap_notes(project, name),
+    )
+
+
+def _most_features(features: FeatureChoice, source: PlannedSource) -> int:
+    widths = {"frequency": 1, "functional": len(source.cohort.state)}
+    return source.metaclusters * sum(widths[kind] for kind in features.kinds)
+
+
+def _notes_on_no_model(project: CheckedProject, name: str) -> list[str]:
+    if name not in project.tables:
+        unscored = ", and the holdout samples were not scored" if project.holdout else ""
+        return [f"No model was saved{unscored}: only the forest can be stored without pickle."]
+    if project.config["holdout"]:
+        return ["The holdout samples were left out and not scored: no model is saved for a table."]
+    return []
+
+
+def _plan_holdout(project: CheckedProject, name: str) -> Holdout | None:
+    chosen = project.config["analyses"][name]
+    samples = sorted(project.holdout)
+    design = project.holdout_designs.get(name) or project.designs[name].take([])
+    # without a filter or baselines, the model applies to every sample that lacks only its outcome
+    unlabelled = [] if chosen["where"] or chosen["baseline"] else sorted(set(samples) - set(design.samples))
+    return Holdout(design, unlabelled, samples) if design.samples or unlabelled else None
+
+
+def _plan_ways(features: FeatureChoice, source: PlannedSource) -> dict[str, Way]:
+    frequencies = replace(features, kinds=["frequency"])
+    ways = {
+        "ensemble": Way("Ensemble", frequencies),
+        "single": Way("Single solution", frequencies, single=True),
+        "unselected": Way("Ensemble, no selection", replace(frequencies, keep=source.centers)),
+    }
+    if source.cohort.state:
+        ways["functional"] = Way("Ensemble, functional features", replace(features, kinds=["functional"]))
+    for method in CLUSTERERS:
+        if method != source.metaclustering.method and is_installed(method):
+            ways[method] = Way(f"Ensemble, metaclustered by {method}", frequencies, clusterer=method)
+    return ways

@@ -3,26 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from vopo.model.protocol import Protocol
+from vopo.planning.analysis import PlannedAnalysis
 from vopo.planning.provenance import Provenance
 from vopo.planning.sources import CELLS, PlannedFile, PlannedSource
-
-
-@dataclass(frozen=True)
-class PlannedAnalysis:
-    traits: list[str]
-    """Which optional jobs it has: `cells` or `table`, and any of `model`, `holdout` and more."""
-    samples: int
-    variables: int
-    classifier: str
-    trees: int
-    splits: int
-    permutations: int
-    chunks: int
-    ways: dict[str, str] = field(default_factory=dict)
-    """For the comparison: each way of answering, with the other clusterer that it needs, if any."""
-    bootstrap_chunks: int = 0
-    rivals: list[str] = field(default_factory=list)
-    """For a table: the analyses of FCS files that ask the same question."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +16,8 @@ class Plan:
     sources: dict[str, PlannedSource]
     provenance: Provenance
     analyses: dict[str, PlannedAnalysis] = field(default_factory=dict)
-    feature_tables: list[str] = field(default_factory=list)
+    protocol: Protocol | None = None
+    """For the saved models."""
     exports: dict[str, str] = field(default_factory=dict)
     """The file key behind each export, which is named for its sample."""
     settings: dict[str, Any] = field(default_factory=dict)
@@ -42,10 +27,12 @@ class Plan:
         """The source that the analyses of cells use. It has no files where every analysis is of a table."""
         return self.sources[CELLS]
 
+    @property
+    def feature_tables(self) -> list[str]:
+        """The kinds of feature that are written for people: frequencies, and any other that an analysis uses."""
+        of_cells = [self.analyses[name] for name in self.analyses_with("cells")]
+        used = {kind for analysis in of_cells for kind in analysis.features.kinds}
+        return sorted({"frequency", *used}) if of_cells else []
+
     def analyses_with(self, trait: str) -> list[str]:
         return [name for name, analysis in self.analyses.items() if trait in analysis.traits]
-
-
-def in_chunks(count: int, size: int) -> list[tuple[int, int]]:
-    """The start and stop of each job's share of `count` numbered tasks."""
-    return [(start, min(start + size, count)) for start in range(0, count, size)]

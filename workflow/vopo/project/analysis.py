@@ -2,35 +2,44 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from vopo.errors import InputError, listed
+from vopo.outcomes.base import Outcomes
+from vopo.outcomes.classes import Classes
+from vopo.outcomes.quantity import Quantity
 from vopo.project.batches import telling_columns, with_batches
 from vopo.project.config import Settings
 from vopo.project.design import Design
 from vopo.project.numbers import is_missing
-from vopo.project.outcome import is_mostly_numbers, outcome_values, read_classes, read_quantity
+from vopo.project.outcome import is_mostly_numbers, read_outcomes, read_quantity
 from vopo.project.problems import Problems
 from vopo.project.sheet import Sheet
 from vopo.project.subjects import check_no_hidden_subject, check_one_side, read_subjects
 
-FEWEST_PER_CLASS = 2
-FEWEST_FOR_QUANTITY = 6
+
+@dataclass(frozen=True)
+class _Chosen:
+    """The samples to predict, before their outcomes are read."""
+
+    samples: list[str]
+    baseline_of: dict[str, str]
+    """Empty unless change from baseline is asked for."""
+    without_baseline: int
 
 
 def design_analysis(sheet: Sheet, settings: Settings, holdout: Collection[str] = ()) -> Design:
     """The design of the samples that are cross-validated: those outside `holdout`."""
     _check_references(sheet, settings)
-    held, outcome = set(holdout), sheet.column(settings["outcome"])
-    subjects, problems = read_subjects(sheet, settings.get("subject")), Problems()
+    held = set(holdout)
+    subjects = read_subjects(sheet, settings.get("subject"))
+    problems = Problems()
     with problems.caught():
         check_one_side(sheet, subjects, held)
     with problems.caught():
         _check_subjects(sheet, settings, subjects, held)
     with problems.caught():
-        baselines, left_out = _choose(sheet, settings, set(sheet.samples) - held)
-        classes = read_classes(sheet, list(baselines), outcome, settings["outcome_type"], settings.get("positive"))
-        design = _design(sheet, settings, baselines, classes, left_out)
+        design = _design(sheet, settings, _choose(sheet, settings, set(sheet.samples) - held))
         _check_enough_subjects(sheet, design)
     problems.raise_any()
     return replace(design, telling_columns=telling_columns(sheet, design))
@@ -38,31 +47,31 @@ def design_analysis(sheet: Sheet, settings: Settings, holdout: Collection[str] =
 
 def design_holdout(sheet: Sheet, settings: Settings, holdout: Collection[str], training: Design) -> Design | None:
     """The design of the holdout samples that have an outcome, if any do."""
-    baselines, left_out = _choose(sheet, settings, set(holdout))
-    design = _design(sheet, settings, baselines, training.classes, left_out)
+    design = _design(sheet, settings, _choose(sheet, settings, set(holdout)), training.outcomes)
     return design if design.samples else None
 
 
 def differentiation_samples(sheet: Sheet, settings: Settings, design: Design) -> list[str]:
     """The samples that the differentiation score is computed on, which must suit its statistic."""
-    chosen = set(sheet.matching(settings["where"], "differentiation.where"))
-    rows = [row for row, sample in enumerate(design.samples) if sample in chosen]
-    if len({design.values[row] for row in rows}) < max(2, len(design.classes)):
+    matching = set(sheet.matching(settings["where"], "differentiation.where"))
+    chosen = design.take([row for row, sample in enumerate(design.samples) if sample in matching])
+    outcomes = chosen.outcomes
+    if not outcomes.can_be_scored() or 0 in outcomes.class_sizes().values():
         raise InputError(
             f"differentiation.where leaves out a class of {design.outcome}, or all but one value. Widen it."
         )
-    outcomes = Counter(subject for subject, _ in {(design.subjects[row], design.values[row]) for row in rows})
-    two_classes, pairs = len(design.classes) == 2, sum(count > 1 for count in outcomes.values())
+    per_subject = Counter(subject for subject, _ in set(zip(chosen.subjects, outcomes.labels, strict=True)))
+    pairs = sum(count > 1 for count in per_subject.values())
     suits, need = {
         "auto": (True, ""),
-        "rank_sum": (bool(design.classes), "classes"),
-        "fold_change": (two_classes, "two classes"),
-        "signed_rank": (two_classes and pairs > 1, "two classes, and subjects with a sample of each"),
-        "correlation": (not design.classes, "a continuous outcome"),
+        "rank_sum": (isinstance(outcomes, Classes), "classes"),
+        "fold_change": (outcomes.is_binary, "two classes"),
+        "signed_rank": (outcomes.is_binary and pairs > 1, "two classes, and subjects with a sample of each"),
+        "correlation": (isinstance(outcomes, Quantity), "a continuous outcome"),
     }[settings["statistic"]]
     if not suits:
         raise InputError(f"differentiation.statistic is {settings['statistic']}, which needs {need}. Use auto.")
-    return [design.samples[row] for row in rows]
+    return chosen.samples
 
 
 def _check_references(sheet: Sheet, settings: Settings) -> None:
@@ -97,13 +106,14 @@ def _check_subjects(sheet: Sheet, settings: Settings, subjects: dict[str, str], 
         check_no_hidden_subject(sheet, used, subjects, outcome)
 
 
-def _choose(sheet: Sheet, settings: Settings, side: set[str]) -> tuple[dict[str, str], dict[str, int]]:
-    """The samples to predict, each with its baseline if those are asked for; and how many lack one."""
+def _choose(sheet: Sheet, settings: Settings, side: set[str]) -> _Chosen:
+    """From one side of the holdout."""
     references = _baseline_samples(sheet, settings)
     samples = sorted(side.intersection(sheet.matching(settings["where"], "where")) - references)
     if not references:
-        return dict.fromkeys(samples, ""), {}
-    subjects, own = read_subjects(sheet, settings.get("subject")), defaultdict(list)
+        return _Chosen(samples, baseline_of={}, without_baseline=0)
+    subjects = read_subjects(sheet, settings.get("subject"))
+    own = defaultdict(list)
     for sample in sorted(references):
         own[subjects[sample]].append(sample)
     if not own.keys() & {subjects[sample] for sample in sheet.samples if sample not in references}:
@@ -116,25 +126,22 @@ def _choose(sheet: Sheet, settings: Settings, side: set[str]) -> tuple[dict[str,
             f"{sheet.place(own[doubled[0]])}: more than one baseline sample for the subject {listed(doubled)}.\n"
             "Add a column to `baseline` that picks one."
         )
-    baselines = {sample: own[subjects[sample]][0] for sample in samples if own[subjects[sample]]}
-    return baselines, {"no baseline sample": len(samples) - len(baselines)}
+    baseline_of = {sample: own[subjects[sample]][0] for sample in samples if own[subjects[sample]]}
+    return _Chosen(list(baseline_of), baseline_of, without_baseline=len(samples) - len(baseline_of))
 
 
-def _design(
-    sheet: Sheet, settings: Settings, baselines: dict[str, str], classes: list[str], left_out: dict[str, int]
-) -> Design:
-    outcome = sheet.column(settings["outcome"])
-    values = outcome_values(sheet, list(baselines), outcome, classes)
-    samples, subjects = list(values), read_subjects(sheet, settings.get("subject"))
-    left_out = {"blank outcome": len(baselines) - len(samples)} | left_out
+def _design(sheet: Sheet, settings: Settings, chosen: _Chosen, training: Outcomes | None = None) -> Design:
+    subjects = read_subjects(sheet, settings.get("subject"))
+    samples, outcomes = read_outcomes(
+        sheet, settings, {sample: subjects[sample] for sample in chosen.samples}, training
+    )
+    left_out = {"blank outcome": len(chosen.samples) - len(samples), "no baseline sample": chosen.without_baseline}
     design = Design(
-        outcome=outcome,
         samples=samples,
         subjects=[subjects[sample] for sample in samples],
-        classes=classes,
-        values=list(values.values()),
+        outcomes=outcomes,
         covariates={name: _covariate(sheet, samples, name) for name in map(sheet.column, settings["covariates"])},
-        baselines=[baselines[sample] for sample in samples if settings["baseline"]],
+        baselines=[chosen.baseline_of[sample] for sample in samples if chosen.baseline_of],
         left_out={reason: count for reason, count in left_out.items() if count},
     )
     if "batch" not in settings:
@@ -154,17 +161,7 @@ def _covariate(sheet: Sheet, samples: list[str], column: str) -> list[float | st
 
 
 def _check_enough_subjects(sheet: Sheet, design: Design) -> None:
-    if not design.classes and len(set(design.subjects)) < FEWEST_FOR_QUANTITY:
-        raise InputError(
-            f"{sheet.path}: too few subjects to split. {len(set(design.subjects))} have a value of {design.outcome}, "
-            f"and a quantity needs at least {FEWEST_FOR_QUANTITY}."
-        )
-    subjects = dict(zip(design.samples, design.subjects, strict=True))
-    for label in design.classes:
-        members = [sample for sample, own in zip(design.samples, design.labels, strict=True) if own == label]
-        if len({subjects[sample] for sample in members}) < FEWEST_PER_CLASS:
-            raise InputError(
-                f'{sheet.place(members)}: too few subjects to split. Only one has "{label}" as its {design.outcome}, '
-                f"and each class needs at least {FEWEST_PER_CLASS}.\n"
-                "Correct it if it is a slip; otherwise add subjects, or blank that outcome to leave the sample out."
-            )
+    if shortage := design.outcomes.shortage():
+        samples = [design.samples[row] for row in shortage.rows]
+        place = sheet.place(samples) if samples else sheet.path
+        raise InputError(f"{place}: too few subjects to split. {shortage.reason}")

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from vopo.outcomes.classes import Classes
 from vopo.project.design import Design
 from vopo.project.sheet import Sheet
 
@@ -29,19 +30,24 @@ def with_found_batches(design: Design, candidates: dict[str, dict[str, str]]) ->
     found = {name: level_of for name, level_of in candidates.items() if _is_shared(design, level_of)}
     if design.batch_name or not found:
         return design
-    used = [*design.samples, *design.baselines]
-    joined = {sample: ", ".join(level_of[sample] or "unknown" for level_of in found.values()) for sample in used}
+    joined = {
+        sample: ", ".join(level_of[sample] or "unknown" for level_of in found.values())
+        for sample in design.used_samples
+    }
     return with_batches(design, " and ".join(found), joined)
 
 
 def telling_columns(sheet: Sheet, design: Design) -> list[str]:
     """Columns that could be a batch and that, if so, would be wholly confounded with the outcome."""
+    if not isinstance(design.outcomes, Classes):
+        return []
+    classes = design.outcomes.labels
     found = []
-    for column in sheet.columns if design.classes else []:
+    for column in sheet.columns:
         labels = sheet.labels(column)
         levels = [labels[sample] for sample in design.samples]
         few = all(levels) and 4 * len(set(levels)) <= len(set(design.subjects))
-        pure = len(set(zip(levels, design.values, strict=True))) == len(set(levels))
+        pure = len(set(zip(levels, classes, strict=True))) == len(set(levels))
         if few and pure and column not in (design.outcome, design.batch_name):
             found.append(column)
     return found
@@ -50,7 +56,8 @@ def telling_columns(sheet: Sheet, design: Design) -> list[str]:
 def _is_shared(design: Design, level_of: dict[str, str]) -> bool:
     """A subject's samples of one outcome count once: a day per subject is no batch, and the splits allow for it."""
     for samples in filter(None, (design.samples, design.baselines)):
-        units = set(zip([level_of[sample] for sample in samples], design.subjects, design.values, strict=True))
+        levels = [level_of[sample] for sample in samples]
+        units = set(zip(levels, design.subjects, design.outcomes.labels, strict=True))
         if is_batch_like([level for level, _, _ in units]):
             return True
     return False

@@ -5,9 +5,10 @@ from pkgutil import resolve_name
 from typing import Any
 
 from vopo.errors import InputError, missing_extra, nearest_hint
+from vopo.outcomes.classes import Classes
+from vopo.project.config import config_schema
 from vopo.project.design import Design
 
-_OWN_CLASSIFIERS = ("forest", "elastic_net")
 _MODULE_OF_EXTRA = {"flowsom": "flowsom", "leiden": "igraph", "umap": "umap"}
 
 
@@ -20,16 +21,24 @@ def check_installed(method: str) -> None:
         raise missing_extra(_MODULE_OF_EXTRA[method], method)
 
 
+def own_classifiers() -> list[str]:
+    """From the schema, since the learners themselves are slow to import."""
+    return config_schema()["properties"]["analyses"]["additionalProperties"]["properties"]["classifier"]["examples"]
+
+
 def check_classifier(path: str, design: Design | None) -> None:
     """`design` is None where it has problems of its own."""
-    if path in _OWN_CLASSIFIERS:
+    if path in own_classifiers():
         return
     from sklearn.base import is_classifier, is_regressor
 
     estimator = _make_estimator(path)
-    if design and design.classes and not is_classifier(estimator):
+    if not design:
+        return
+    has_classes = isinstance(design.outcomes, Classes)
+    if has_classes and not is_classifier(estimator):
         raise InputError(f"classifier: {path} does not predict classes. Name a scikit-learn classifier.")
-    if design and not design.classes and not is_regressor(estimator):
+    if not has_classes and not is_regressor(estimator):
         raise InputError(f"classifier: {path} does not predict a quantity. Name a scikit-learn regressor.")
 
 
@@ -44,7 +53,7 @@ def _make_estimator(path: str) -> Any:
     except (ImportError, AttributeError, ValueError, TypeError) as error:
         cause = str(error)
     raise InputError(
-        f"classifier: {path} cannot be used ({cause}).{nearest_hint(path, _OWN_CLASSIFIERS)}\n"
-        "Use forest, elastic_net, or the import path of an installed estimator that needs no arguments, "
+        f"classifier: {path} cannot be used ({cause}).{nearest_hint(path, own_classifiers())}\n"
+        f"Use {', '.join(own_classifiers())}, or the import path of an installed estimator that needs no arguments, "
         "such as sklearn.svm.SVC."
     )

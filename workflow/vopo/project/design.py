@@ -1,26 +1,23 @@
 """One analysis's samples and what is known of each."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self, TypeVar
 
 import numpy as np
 
 from vopo.outcomes.base import Outcomes
-from vopo.outcomes.classes import Classes
-from vopo.outcomes.levels import number_levels
-from vopo.outcomes.quantity import Quantity
+
+Entry = TypeVar("Entry")
 
 
 @dataclass(frozen=True)
 class Design:
-    """Every list has one entry per sample, in order of sample name. It survives a trip through JSON."""
+    """What is known of each sample is in order of sample name."""
 
-    outcome: str
     samples: list[str]
     subjects: list[str]
-    classes: list[str]
-    """Empty for a continuous outcome. Of two classes, the second is the positive one."""
-    values: list[float]
-    """Each sample's position in `classes`, or its quantity."""
+    outcomes: Outcomes
     batch_name: str = ""
     batches: list[str] = field(default_factory=list)
     covariates: dict[str, list[float | str | None]] = field(default_factory=dict)
@@ -33,15 +30,31 @@ class Design:
     """Other columns of the sheet, the batch aside, whose values each occur in one class only."""
 
     @property
-    def outcomes(self) -> Outcomes:
-        subjects = number_levels(self.subjects)
-        if self.classes:
-            return Classes(self.outcome, np.array(self.values, dtype=np.intp), subjects, self.classes)
-        return Quantity(self.outcome, np.array(self.values, dtype=np.float64), subjects)
+    def outcome(self) -> str:
+        """The name of the column that is predicted."""
+        return self.outcomes.name
 
     @property
-    def labels(self) -> list[str]:
-        return self.outcomes.labels
+    def used_samples(self) -> list[str]:
+        """Those that are predicted, and their baselines."""
+        return sorted({*self.samples, *self.baselines})
+
+    def take(self, rows: Sequence[int]) -> Self:
+        """The design of these samples alone."""
+
+        def taken(entries: list[Entry]) -> list[Entry]:
+            return [entries[row] for row in rows] if entries else []
+
+        return replace(
+            self,
+            samples=taken(self.samples),
+            subjects=taken(self.subjects),
+            outcomes=self.outcomes.take(np.array(rows, dtype=np.intp)),
+            batches=taken(self.batches),
+            covariates={name: taken(column) for name, column in self.covariates.items()},
+            baselines=taken(self.baselines),
+            left_out={},
+        )
 
     def describe_telling_columns(self) -> str:
         return (

@@ -3,7 +3,14 @@
 import re
 from collections import Counter
 
+import numpy as np
+
 from vopo.errors import InputError, listed, nearest_hint
+from vopo.outcomes.base import Outcomes
+from vopo.outcomes.classes import Classes
+from vopo.outcomes.levels import number_levels
+from vopo.outcomes.quantity import Quantity
+from vopo.project.config import Settings
 from vopo.project.numbers import is_missing, is_number, parse_numbers
 from vopo.project.sheet import Sheet, label_key
 
@@ -17,7 +24,27 @@ _CONTROL = re.compile(
 )
 
 
-def read_classes(sheet: Sheet, samples: list[str], column: str, kind: str, positive: str | None) -> list[str]:
+def read_outcomes(
+    sheet: Sheet, settings: Settings, subjects: dict[str, str], training: Outcomes | None = None
+) -> tuple[list[str], Outcomes]:
+    """Which of the samples in `subjects` have an outcome, and those outcomes. A holdout's are read as the `training`'s.
+
+    This is the one place that chooses the type of an outcome.
+    """
+    column = sheet.column(settings["outcome"])
+    samples = list(subjects)
+    if training is None:
+        classes = _read_classes(sheet, samples, column, settings["outcome_type"], settings.get("positive"))
+    else:
+        classes = list(training.class_sizes())
+    known = _class_positions(sheet, samples, column, classes) if classes else read_quantity(sheet, samples, column)
+    owners = number_levels(subjects[sample] for sample in known)
+    if classes:
+        return list(known), Classes(column, np.fromiter(known.values(), np.intp), owners, classes)
+    return list(known), Quantity(column, np.fromiter(known.values(), np.float64), owners)
+
+
+def _read_classes(sheet: Sheet, samples: list[str], column: str, kind: str, positive: str | None) -> list[str]:
     """The classes among these samples, the positive one last; none if the outcome is a quantity."""
     labels = sheet.labels(column)
     present = [labels[sample] for sample in samples if labels[sample]]
@@ -49,17 +76,15 @@ def read_classes(sheet: Sheet, samples: list[str], column: str, kind: str, posit
     return classes
 
 
-def outcome_values(sheet: Sheet, samples: list[str], column: str, classes: list[str]) -> dict[str, float]:
-    """The position in `classes`, or the quantity, of those samples that have an outcome."""
-    if not classes:
-        return read_quantity(sheet, samples, column)
+def _class_positions(sheet: Sheet, samples: list[str], column: str, classes: list[str]) -> dict[str, int]:
+    """The position in `classes` of each sample that has an outcome."""
     labels = sheet.labels(column)
     if unknown := [sample for sample in samples if labels[sample] not in classes and not is_missing(labels[sample])]:
         raise InputError(
             f'{sheet.place(unknown)}: {column} is "{labels[unknown[0]]}", which no training sample has '
             f"(they have {listed(classes)}).\nCorrect it, or leave it blank."
         )
-    return {sample: float(classes.index(labels[sample])) for sample in samples if labels[sample] in classes}
+    return {sample: classes.index(labels[sample]) for sample in samples if labels[sample] in classes}
 
 
 def read_quantity(sheet: Sheet, samples: list[str], column: str) -> dict[str, float]:

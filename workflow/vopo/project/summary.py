@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from statistics import median
 
 from vopo.errors import listed
+from vopo.outcomes.classes import Classes
 from vopo.project.design import Design
 from vopo.project.numbers import is_missing
 from vopo.project.sheet import Sheet
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def spread(values: list[float] | list[int]) -> str:
@@ -19,7 +20,7 @@ def spread(values: list[float] | list[int]) -> str:
 
 
 def describe_design(design: Design) -> list[str]:
-    lines = [describe_size(design), describe_outcome(design), f"Pairing: {_pairing(design)}"]
+    lines = [describe_size(design), design.outcomes.describe(), f"Pairing: {_pairing(design)}"]
     if design.baselines:
         lines.append(f"Change from {counted(len(set(design.baselines)), 'baseline sample')}")
     if design.batches:
@@ -36,24 +37,21 @@ def describe_size(design: Design) -> str:
     return f"{counted(len(design.samples), 'sample')} from {counted(len(set(design.subjects)), 'subject')}"
 
 
-def describe_outcome(design: Design) -> str:
-    if not design.classes:
-        return f"Outcome {design.outcome}, a quantity: {spread(design.values)}"
-    sizes = Counter(design.labels)
-    classes = ", ".join(f"{label} ({sizes[label]})" for label in design.classes)
-    positive = f"; positive: {design.classes[1]}" if len(design.classes) == 2 else ""
-    return f"Outcome {design.outcome}: {classes}{positive}"
-
-
 def design_notes(sheet: Sheet, design: Design) -> list[str]:
     """What was made of the labels, where the user may have meant something else."""
+    if not isinstance(design.outcomes, Classes):
+        return []
     notes = []
-    texts, labels = sheet.columns[design.outcome], sheet.labels(design.outcome)
-    respelled = sorted({f'"{texts[s]}" as "{labels[s]}"' for s in design.samples if texts[s] != labels[s]})
-    if design.classes and respelled:
-        notes.append(f"In the column {design.outcome}, vopo read {listed(respelled)}.")
-    for label in filter(is_missing, design.classes if len(design.classes) > 2 else []):
-        notes.append(f'"{label}" is a class of {design.outcome}. If it means unknown, leave those cells blank.')
+    texts = sheet.columns[design.outcome]
+    labels = sheet.labels(design.outcome)
+    respelled = {
+        f'"{texts[sample]}" as "{labels[sample]}"' for sample in design.samples if texts[sample] != labels[sample]
+    }
+    if respelled:
+        notes.append(f"In the column {design.outcome}, vopo read {listed(sorted(respelled))}.")
+    if not design.outcomes.is_binary:
+        for label in filter(is_missing, design.outcomes.classes):
+            notes.append(f'"{label}" is a class of {design.outcome}. If it means unknown, leave those cells blank.')
     if design.telling_columns:
         notes.append(design.describe_telling_columns())
     return notes
@@ -61,7 +59,7 @@ def design_notes(sheet: Sheet, design: Design) -> list[str]:
 
 def _pairing(design: Design) -> str:
     outcomes = defaultdict(set)
-    for subject, value in zip(design.subjects, design.values, strict=True):
+    for subject, value in zip(design.subjects, design.outcomes.labels, strict=True):
         outcomes[subject].add(value)
     varying = sum(len(values) > 1 for values in outcomes.values())
     if len(outcomes) == len(design.samples):

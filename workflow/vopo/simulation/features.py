@@ -4,7 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vopo.arrays import Matrix, random_stream
+from vopo.arrays import Indices, Vector, random_stream
+from vopo.features.blocks import Block
+from vopo.outcomes.base import Outcomes
+from vopo.outcomes.classes import Classes
+from vopo.outcomes.quantity import Quantity
 from vopo.project.design import Design
 
 POPULATIONS = 25
@@ -23,7 +27,7 @@ class Study:
     """How far the outcome moves the affected populations, in deviations between samples."""
     seed: int
 
-    def simulate(self, subjects: int, draw: int = 0) -> tuple[Design, Matrix]:
+    def simulate(self, subjects: int, draw: int = 0) -> tuple[Design, Block]:
         """Each `draw` is a new cohort from the same world."""
         world = random_stream(self.seed, "simulated world")
         mixing = world.dirichlet(np.full(POPULATIONS, 0.05), FEATURES).T
@@ -44,10 +48,17 @@ class Study:
             batches = [f"b{number}" for number in numbers]
         features = np.exp(0.5 * sizes) @ mixing * random.lognormal(0, 0.1, (len(values), FEATURES))
 
-        classes = {"continuous": [], "three classes": ["a", "b", "c"]}.get(self.design, ["control", "case"])
-        samples, people = [f"s{row:05}" for row in range(len(values))], [f"p{owner}" for owner in owners]
-        design = Design("outcome", samples, people, classes, values.tolist(), "batch" if batches else "", batches)
-        return design, features.astype(np.float32)
+        samples = [f"s{row:05}" for row in range(len(values))]
+        people = [f"p{owner}" for owner in owners]
+        design = Design(samples, people, self._typed(values, owners), "batch" if batches else "", batches)
+        names = [f"feature {number}" for number in range(FEATURES)]
+        return design, Block.of(features.astype(np.float32), samples, names, source="simulated")
+
+    def _typed(self, values: Vector, subjects: Indices) -> Outcomes:
+        if self.design == "continuous":
+            return Quantity("outcome", values, subjects)
+        classes = ["a", "b", "c"] if self.design == "three classes" else ["control", "case"]
+        return Classes("outcome", values, subjects, classes)
 
     def _samples(self, subjects: int, random: np.random.Generator) -> list[tuple[int, float]]:
         return [(subject, value) for subject in range(subjects) for value in self._outcomes(subject, random)]

@@ -13,7 +13,13 @@ def populations_as_table(samples: list[str], names: list[str], frequency: Matrix
     few_events = np.broadcast_to(cells[:, None] < FEW_EVENTS, frequency.shape)
     count = len(names)
     return GatedTable(
-        samples, names, ["proportion"] * count, frequency, few_events, ["shares of all cells"] * count, []
+        samples=samples,
+        variables=names,
+        scales=["proportion"] * count,
+        values=frequency,
+        few_events=few_events,
+        readings=["shares of all cells"] * count,
+        notes=[],
     )
 
 

@@ -8,8 +8,8 @@ from scipy import stats
 
 from vopo.arrays import Indices, Matrix, Vector, random_stream
 from vopo.errors import InputError, listed
-from vopo.outcomes.outcomes import group_positions
-from vopo.tables.prepare import transform, varying
+from vopo.features.logits import Logits, varying
+from vopo.outcomes.levels import group_positions
 from vopo.tables.table import GatedTable
 
 CORRELATION_BINS = 40
@@ -18,10 +18,11 @@ FEWEST_PAIRS = 3
 
 def standardised(gated: GatedTable, seed: int) -> pd.DataFrame:
     """All samples prepared together, with their gaps kept. This is for looking at, and no classifier sees it."""
-    kept, everyone, random = varying(gated.values), np.arange(len(gated.samples)), random_stream(seed, "gates look")
+    kept = varying(gated.values)
     if not kept.size:
         raise InputError(f"No variable differs between the samples {listed(gated.samples)}. Check the table.")
-    transformed = transform(gated.values[:, kept], np.array(gated.scales)[kept], everyone, random)
+    values = gated.values[:, kept]
+    transformed = Logits.learn(values, np.array(gated.scales)[kept]).apply(values, random_stream(seed, "gates look"))
     table = pd.DataFrame(transformed, columns=np.array(gated.variables)[kept])
     return (table - table.mean()) / table.std()
 
@@ -51,7 +52,7 @@ def screen(table: pd.DataFrame, targets: Indices, subjects: Indices) -> pd.DataF
     """
     negative, positive = (table[targets == label].groupby(subjects[targets == label]).mean() for label in (0, 1))
     pairs = negative.index.intersection(positive.index)
-    singles = len(negative) - len(pairs), len(positive) - len(pairs)
+    singles = [len(side) - len(pairs) for side in (negative, positive)]
     paired = len(pairs) > 1 and (len(pairs) >= sum(singles) or min(singles) < 2)
     first, second = (side.loc[pairs] if paired else side.drop(pairs) for side in (positive, negative))
     with warnings.catch_warnings(action="ignore"):  # a variable with too few values gets no p-value

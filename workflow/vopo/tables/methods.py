@@ -64,8 +64,8 @@ def fit_forest(training: Training, random: np.random.Generator) -> Fit:
 
     def grow(part: Training, variables: Indices, trees: int) -> Forest:
         rows = np.repeat(np.arange(len(part.targets)), part.copies)
-        features, seed = part.features[np.ix_(rows, variables)], int(random.integers(2**31))
-        return grow_forest(features, part.targets[rows], classes=2, trees=trees, seed=seed)
+        features = part.features[np.ix_(rows, variables)]
+        return grow_forest(features, np.eye(2)[part.targets[rows]], trees=trees, seed=int(random.integers(2**31)))
 
     def importances(part: Training, trees: int) -> Vector:
         everything = np.arange(part.features.shape[1])

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from vopo.features.variables import rows_of, values_for
+from vopo.features.blocks import PLAIN, Block
+from vopo.features.rows import rows_of, values_for
 from vopo.project.design import Design
 from vopo.tables.table import GatedTable
 
@@ -18,10 +19,14 @@ def for_design(table: GatedTable, design: Design) -> GatedTable:
     return replace(
         table,
         samples=design.samples,
-        scales=["value"] * len(table.scales) if design.baselines else table.scales,
+        scales=[PLAIN] * len(table.scales) if design.baselines else table.scales,
         values=values_for(design, table.values, table.samples),
         few_events=few_events,
     )
+
+
+def table_block(table: GatedTable) -> Block:
+    return Block.of(table.values, table.samples, table.variables, source="table", scales=table.scales)
 
 
 def variable_table(table: GatedTable) -> pd.DataFrame:
@@ -45,4 +50,4 @@ def few_events_table(table: GatedTable) -> pd.DataFrame:
 
 
 def sample_table(design: Design) -> pd.DataFrame:
-    return pd.DataFrame({"sample": design.samples, "subject": design.subjects, "outcome": design.labels})
+    return pd.DataFrame({"sample": design.samples, "subject": design.subjects, "outcome": design.outcomes.labels})

@@ -1,7 +1,8 @@
 """The costs of the jobs that make features and predict from them."""
 
+from vopo.planning.analysis import PlannedAnalysis
 from vopo.planning.costs.units import Cost, feature_megabytes, label_megabytes, megabytes, pool_megabytes
-from vopo.planning.plan import Plan, PlannedAnalysis
+from vopo.planning.plan import Plan
 
 
 def features(plan: Plan, source: str) -> Cost:
@@ -27,21 +28,38 @@ def select(plan: Plan, analysis: str) -> Cost:
     return Cost(megabytes=2 * feature_megabytes(plan.cells) + 3 * values, seconds=5 + values)
 
 
-def classify(plan: Plan, analysis: str) -> Cost:
+def gated_table(plan: Plan, analysis: str) -> Cost:
+    return Cost(megabytes=6 * _values(plan.analyses[analysis]), seconds=1)
+
+
+def table_variables(plan: Plan, analysis: str) -> Cost:
+    return Cost(megabytes=10 * _values(plan.analyses[analysis]), seconds=1)
+
+
+def classify(plan: Plan, analysis: str, chunk: str = "0") -> Cost:
     planned = plan.analyses[analysis]
-    seconds = 5 + planned.splits * _fit_seconds(planned, planned.trees)
-    return Cost(megabytes=10 * _values(planned) + 8 * _predictions(planned), seconds=seconds)
+    seconds = 5 + len(planned.split_chunks[int(chunk)]) * _fit_seconds(planned, planned.validation.trees)
+    return Cost(megabytes=12 * _values(planned) + 8 * _predictions(planned), seconds=seconds)
+
+
+def null_models(plan: Plan, analysis: str) -> Cost:
+    planned = plan.analyses[analysis]
+    batches = megabytes(planned.samples, len(set(planned.design.batches)), 2)
+    seconds = 3 * planned.validation.splits * (0.01 + batches / 10)
+    return Cost(megabytes=6 * batches + 8 * _predictions(planned), seconds=seconds)
 
 
 def permute(plan: Plan, analysis: str, chunk: str) -> Cost:
     planned = plan.analyses[analysis]
-    fits = min(planned.permutations, 250) * min(20, max(4, 2400 // planned.samples))
-    return Cost(megabytes=10 * _values(planned), seconds=2 * fits * _fit_seconds(planned, 50))
+    quick = planned.quick_validation
+    tests = 2 if planned.design.batches else 1
+    fits = tests * len(planned.permutation_chunks[int(chunk)]) * quick.splits
+    return Cost(megabytes=12 * _values(planned), seconds=fits * _fit_seconds(planned, quick.trees))
 
 
 def summary(plan: Plan, analysis: str) -> Cost:
     predictions = _predictions(plan.analyses[analysis])
-    return Cost(megabytes=8 * predictions, seconds=predictions)
+    return Cost(megabytes=16 * predictions, seconds=predictions)
 
 
 def model(plan: Plan, analysis: str) -> Cost:
@@ -68,7 +86,7 @@ def _values(analysis: PlannedAnalysis) -> float:
 
 
 def _predictions(analysis: PlannedAnalysis) -> float:
-    return megabytes(analysis.splits, analysis.samples, 4)
+    return megabytes(analysis.validation.splits, analysis.samples, 4)
 
 
 def _tree_seconds(analysis: PlannedAnalysis) -> float:
@@ -76,5 +94,5 @@ def _tree_seconds(analysis: PlannedAnalysis) -> float:
 
 
 def _fit_seconds(analysis: PlannedAnalysis, trees: int) -> float:
-    other_learner = 0 if analysis.classifier == "forest" else 0.5 + _values(analysis)
+    other_learner = 0 if analysis.validation.classifier == "forest" else 0.5 + _values(analysis)
     return _values(analysis) / 100 + other_learner + trees * _tree_seconds(analysis)

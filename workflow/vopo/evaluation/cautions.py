@@ -1,0 +1,46 @@
+"""What a reader must hear in the same breath as the verdict. Nothing else decides a caution."""
+
+from collections.abc import Iterator
+
+from vopo.evaluation.findings import Summary, Verdict
+from vopo.evaluation.verdict import LEVEL
+from vopo.project.design import Design
+
+
+def find_cautions(design: Design, summary: Summary) -> list[str]:
+    cautions = list(_doubts_of_signal(design, summary)) if summary.verdict is Verdict.SIGNAL else []
+    if summary.holdout and summary.holdout.outside_cohort:
+        cautions.append(
+            f"The cells of {summary.holdout.outside_cohort} of the holdout samples lie outside the training cohort, "
+            "so trust those predictions less."
+        )
+    return cautions
+
+
+def cautions_among_analyses(summary: Summary, adjusted_p_value: float | None) -> list[str]:
+    """The summary's own, after the one that comes of asking several questions."""
+    if summary.verdict is not Verdict.SIGNAL or adjusted_p_value is None or adjusted_p_value <= LEVEL:
+        return summary.cautions
+    several = (
+        f"Adjusted for the number of analyses, p = {adjusted_p_value:.2g}, which is above {LEVEL}. "
+        "Unless this question was chosen beforehand as the main one, treat it as a lead."
+    )
+    return [several, *summary.cautions]
+
+
+def _doubts_of_signal(design: Design, summary: Summary) -> Iterator[str]:
+    outcome = summary.outcome
+    beats_chance = summary.metric.beats_chance
+    if not beats_chance(summary.score):
+        yield "The interval, which is more cautious than the test, still reaches chance: the effect may be small."
+    if design.telling_columns:
+        yield design.describe_telling_columns()
+    also_predict = {name for name, score in summary.null_models.items() if beats_chance(score)}
+    if "cell_count" in also_predict:
+        yield f"The number of cells alone also predicts {outcome}. Check that the samples were handled alike."
+    if "batch" in also_predict:
+        yield f"The batch alone also predicts {outcome}. The p-value allows for that, but the score does not."
+    if "covariates" in also_predict and not (summary.gain and summary.gain.is_shown):
+        yield f"The covariates alone also predict {outcome}, and the cells are not shown to add to them."
+    if summary.holdout and summary.holdout.score and not beats_chance(summary.holdout.score):
+        yield "The holdout samples do not confirm it: their interval does not rise above chance."

@@ -1,0 +1,80 @@
+"""summary.json. Users' programs read its keys, so they change only by addition."""
+
+from vopo.evaluation.findings import Census, HoldoutSummary, OverviewRow, Significance, Summary
+from vopo.outcomes.scores import Accuracy, Estimate
+
+Keys = dict[str, object]
+
+
+def published_summary(summary: Summary, among_others: OverviewRow) -> Keys:
+    keys: Keys = {
+        **_census(summary.outcome, summary.census),
+        **_estimate(summary.metric.key, summary.score),
+        "p_value": summary.p_value,
+        "verdict": summary.verdict,
+        "sentence": summary.sentence,
+        "cautions": among_others.cautions,
+        "splits": summary.splits,
+        **_significance(summary.significance),
+        **_accuracy(summary.accuracy),
+        "baselines": _null_models(summary),
+        "notes": summary.notes,
+    }
+    if summary.holdout:
+        keys["holdout"] = _holdout(summary, summary.holdout)
+    if summary.methods:
+        keys["methods"] = summary.methods
+    return keys
+
+
+def _census(outcome: str, census: Census) -> Keys:
+    keys: Keys = {
+        "outcome": outcome,
+        "samples": census.samples,
+        "subjects": census.subjects,
+        "left_out": census.left_out,
+    }
+    if census.classes:
+        keys["classes"] = census.classes
+    if census.positive is not None:
+        keys["positive"] = census.positive
+    return keys
+
+
+def _estimate(name: str, estimate: Estimate | None) -> Keys:
+    return {name: estimate.value, f"{name}_ci": [estimate.low, estimate.high]} if estimate else {}
+
+
+def _significance(significance: Significance | None) -> Keys:
+    if not significance:
+        return {}
+    test = significance.test
+    keys: Keys = {"permutations": len(test.permuted), "smallest_possible_p_value": test.smallest_p_value}
+    if significance.ignoring_batches:
+        keys["batch"] = significance.batch
+        keys["p_value_ignoring_batches"] = significance.ignoring_batches.p_value
+    return keys
+
+
+def _accuracy(accuracy: Accuracy | None) -> Keys:
+    if not accuracy:
+        return {}
+    return {"recall": accuracy.by_class, **accuracy.figures} if accuracy.by_class else {**accuracy.figures}
+
+
+def _null_models(summary: Summary) -> dict[str, Keys]:
+    metric = summary.metric.key
+    models = {name: _estimate(metric, score) for name, score in summary.null_models.items()}
+    if gain := summary.gain:
+        models["cells_and_covariates"] = _estimate(metric, gain.together) | _estimate("gain", gain.difference)
+    return models
+
+
+def _holdout(summary: Summary, holdout: HoldoutSummary) -> Keys:
+    return {
+        **_census(summary.outcome, holdout.census),
+        "outside_cohort": holdout.outside_cohort,
+        "sentence": holdout.sentence,
+        **_estimate(summary.metric.key, holdout.score),
+        **_accuracy(holdout.accuracy),
+    }

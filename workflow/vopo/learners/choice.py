@@ -1,0 +1,18 @@
+"""The learner that the config's `classifier` names."""
+
+from collections.abc import Callable
+
+from vopo.learners.base import Learner
+from vopo.learners.elastic_net import ElasticNetLearner
+from vopo.learners.forest import ForestLearner
+from vopo.learners.imported import ImportedLearner
+
+OWN_LEARNERS: dict[str, Callable[[int], Learner]] = {
+    "forest": ForestLearner,
+    "elastic_net": lambda trees: ElasticNetLearner(),
+}
+"""Each is made from the config's `trees`. The schema lists the same names as its examples of `classifier`."""
+
+
+def choose_learner(classifier: str, *, trees: int) -> Learner:
+    return OWN_LEARNERS[classifier](trees) if classifier in OWN_LEARNERS else ImportedLearner(classifier)

@@ -1,0 +1,110 @@
+"""Format 1 of the saved model: a forest on one source of cells. What these functions read is fixed for good."""
+
+from dataclasses import asdict, fields, replace
+from typing import Any
+
+import numpy as np
+from jsonschema import Draft202012Validator
+
+from vopo.clustering.settings import Clustering
+from vopo.clustering.solutions import Solution
+from vopo.features.recipe import Recipe
+from vopo.learners.chain import Chain
+from vopo.learners.forest import Forest
+from vopo.model.archive import Archive
+from vopo.model.model import Model, Question
+from vopo.model.novelty import CohortRange
+from vopo.model.protocol import Protocol
+from vopo.outcomes.classes import Classes
+from vopo.outcomes.quantity import Quantity
+from vopo.project.config import config_schema
+from vopo.project.panel import Marker, state_columns, used_markers
+
+
+def describe(model: Model) -> dict[str, object]:
+    question = model.question
+    classes = list(question.outcomes.class_sizes())
+    return {
+        "protocol": asdict(model.protocol) | {"features": model.recipe.kinds},
+        "question": {
+            "outcome": question.outcomes.name,
+            "classes": classes,
+            "shares": question.prior.tolist() if classes else [],
+            "from_baseline": question.from_baseline,
+        },
+        "views": [solution.view for solution in model.recipe.solutions],
+    }
+
+
+def arrays(model: Model) -> dict[str, np.ndarray]:
+    assert isinstance(model.chain.predictor, Forest)
+    parts: dict[str, object] = {"forest": model.chain.predictor, "cohort": model.cohort}
+    parts |= {f"solution{number}": solution for number, solution in enumerate(model.recipe.solutions)}
+    stored = {"selected": model.recipe.selected, "filling": model.chain.filling}
+    for name, part in parts.items():
+        stored |= {f"{name}/{field}": array for field, array in vars(part).items() if field != "view"}
+    return stored
+
+
+def read(archive: Archive) -> Model:
+    """Any exception but InputError means that the file is damaged."""
+    description = archive.description()
+    protocol = description["protocol"]
+    panel = [replace(Marker(**row), aliases=tuple(row["aliases"])) for row in protocol["panel"]]
+    views = description["views"]
+    recipe = Recipe(
+        solutions=[_part(archive, Solution, f"solution{number}", view=view) for number, view in enumerate(views)],
+        selected=archive.array("selected"),
+        kinds=protocol["features"],
+        markers=[marker.marker for marker in used_markers(panel)],
+        state=state_columns(panel),
+    )
+    forest = _part(archive, Forest, "forest")
+    model = Model(
+        protocol=Protocol(panel, protocol["cells"], Clustering(**protocol["clustering"])),
+        recipe=recipe,
+        chain=Chain(archive.array("filling"), scaling=None, predictor=forest),
+        question=_question(**description["question"]),
+        cohort=_part(archive, CohortRange, "cohort"),
+    )
+    if not _is_sound(model, forest):
+        raise ValueError("The model's parts do not fit together.")
+    return model
+
+
+def _part(archive: Archive, kind: Any, name: str, **given: str) -> Any:
+    stored = [field.name for field in fields(kind) if field.name not in given]
+    return kind(**given, **{field: archive.array(f"{name}/{field}") for field in stored})
+
+
+def _question(outcome: str, classes: list[str], shares: list[float], from_baseline: bool) -> Question:
+    nobody = np.arange(0)
+    if classes:
+        return Question(Classes(outcome, nobody, nobody, classes), np.array(shares, dtype=float), from_baseline)
+    return Question(Quantity(outcome, np.empty(0), nobody), np.array([np.nan]), from_baseline)
+
+
+def _is_sound(model: Model, forest: Forest) -> bool:
+    """The kernels check no bounds, so everything must fit together before they see it."""
+    recipe = model.recipe
+    markers = len(recipe.markers)
+    widths = {"frequency": 1, "functional": len(recipe.state)}
+    columns = recipe.selected.size * sum(widths[kind] for kind in set(recipe.kinds))
+    metaclusters = sum(len(solution.centers) for solution in recipe.solutions)
+    outputs = model.question.outcomes.targets().shape[1:]
+    clustering = {key: value for key, value in asdict(model.protocol.clustering).items() if key != "seed"}
+    return (
+        Draft202012Validator(config_schema()["properties"]["clustering"]).is_valid(clustering)
+        and all(
+            each.location.shape == each.scale.shape == each.centers.shape[1:] == (markers,) and len(each.centers)
+            for each in recipe.solutions
+        )
+        and recipe.selected.dtype.kind == "i"
+        and recipe.selected.ndim == 1
+        and 0 <= recipe.selected.min() <= recipe.selected.max() < metaclusters
+        and recipe.selected.size <= metaclusters
+        and model.chain.filling.shape == (columns,)
+        and model.cohort.typical.shape == model.cohort.tolerance.shape == (markers + 1,)
+        and forest.is_sound(columns)
+        and forest.value.shape[1:] == model.question.prior.shape == outputs
+    )
