@@ -12,9 +12,8 @@ from vopo.evaluation.splits import Split
 from vopo.evaluation.validation import predict_splits
 from vopo.features.blocks import Block
 from vopo.learners.chain import split_predictor
-from vopo.learners.imported import ImportedLearner
+from vopo.learners.ridge import RidgeLearner
 from vopo.outcomes.base import Outcomes
-from vopo.outcomes.classes import Classes
 from vopo.outcomes.levels import number_levels
 from vopo.outcomes.predictions import Predictions
 from vopo.outcomes.scores import Estimate
@@ -51,12 +50,9 @@ class NullModels:
 
 def fit_null_models(design: Design, handling: Block | None, splits: Sequence[Split]) -> NullModels:
     """A ridge-penalised linear model of each thing that the study knows beside the cells."""
-    outcomes = design.outcomes
-    learner = ImportedLearner(
-        f"sklearn.linear_model.{'LogisticRegression' if isinstance(outcomes, Classes) else 'Ridge'}"
-    )
     blocks = null_variables(design, handling)
-    predictions = [predict_splits(split_predictor(learner, block), outcomes, splits) for block in blocks.values()]
+    predictors = [split_predictor(RidgeLearner(), block) for block in blocks.values()]
+    predictions = [predict_splits(predict, design.outcomes, splits) for predict in predictors]
     return NullModels(list(blocks), np.array([each.values for each in predictions]))
 
 

@@ -21,8 +21,7 @@ class ElasticNetLearner(Learner):
         if not isinstance(outcomes, Classes):
             return _fit_linear(features, outcomes.targets()[:, 0])
         if outcomes.is_binary:
-            coefficients, intercept = _fit_logistic(features, outcomes.values == POSITIVE)
-            return LogisticModel(np.column_stack([-coefficients, coefficients]), np.array([-intercept, intercept]))
+            return LogisticModel.of_two_classes(*_fit_logistic(features, outcomes.values == POSITIVE))
         fits = [_fit_logistic(features, outcomes.values == label) for label in range(len(outcomes.classes))]
         each_coefficients, intercepts = zip(*fits, strict=True)
         return LogisticModel(np.column_stack(each_coefficients), np.array(intercepts))

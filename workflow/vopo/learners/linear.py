@@ -1,6 +1,7 @@
 """Fitted linear models."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -22,6 +23,11 @@ class LinearModel:
 @dataclass(frozen=True)
 class LogisticModel(LinearModel):
     """Linear in the log odds of each class against the rest."""
+
+    @classmethod
+    def of_two_classes(cls, coefficients: Vector, intercept: float) -> Self:
+        """From the log odds of the second."""
+        return cls(np.column_stack([-coefficients, coefficients]), np.array([-intercept, intercept]))
 
     def predict(self, features: Matrix) -> Matrix:
         log_odds = np.clip(super().predict(features), -_SUREST_LOG_ODDS, _SUREST_LOG_ODDS)
