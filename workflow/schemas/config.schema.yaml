@@ -218,11 +218,10 @@ properties:
           maximum: 10000
           default: 500
         splits:
-          description: How many times half of the subjects train and the other half are predicted.
+          description: How many times half of the subjects train and the other half are predicted. By default 500, and fewer beyond 500 subjects.
           type: integer
           minimum: 2
           maximum: 10000
-          default: 500
         stratify:
           description: Give every training half the same balance of outcomes.
           type: boolean
