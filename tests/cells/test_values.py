@@ -127,7 +127,7 @@ def test_a_new_file_needs_a_matrix_if_the_cohorts_files_had_one(path):
     settings = {
         "transform": "arcsinh",
         "gates": {},
-        "spillover": survey([write_fcs(path, OBSERVED, DYES, RAW)], PANEL).spillover,
+        "spillover": survey([write_fcs(path, OBSERVED, DYES, RAW)], PANEL).settings["spillover"],
     }
     assert_cells_are(load_cells(path, read_like_cohort(path, PANEL, **settings)), TRUE)
     with pytest.raises(InputError, match="no spillover to remove"):

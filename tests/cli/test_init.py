@@ -31,7 +31,11 @@ def test_a_lab_sheet_becomes_a_project_that_passes_the_check(tmp_path, capsys):
     init("p", "--fcs", "raw", "--samples", "lab.csv", "--outcome", outcome.lower())
     project = check_project(tmp_path / "p", {"analyses": {"Reponse_12_m_bold": {"covariates": "dose"}}})
     design = project.designs["Reponse_12_m_bold"]
-    assert (design.outcome, design.labels, design.subjects[:3]) == (outcome, ["no", "YES"] * 3, ["p0", "p0", "p1"])
+    assert (design.outcome, design.outcomes.labels, design.subjects[:3]) == (
+        outcome,
+        ["no", "YES"] * 3,
+        ["p0", "p0", "p1"],
+    )
     assert design.covariates == {"dose": [1.0, 1.1, 1.2, 1.3, 1.4, 1.5]}
     assert project.files["S03"] == tmp_path / "raw/s03.fcs"
     assert [marker.role for marker in project.panel] == ["type", "type", "state"]

@@ -55,10 +55,6 @@ class Survey:
     panel: list[Marker]
     """The panel, with the files' own names as aliases of the markers that it renames. New files are read with it."""
 
-    @property
-    def spillover(self) -> str | Spillover:
-        return self.settings["spillover"]
-
 
 def survey_cohort(
     files: dict[str, Path], panel: list[Marker], cells_settings: dict, atlas_gates: dict, directory: Path
