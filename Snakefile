@@ -20,9 +20,10 @@ include: "workflow/rules/provenance.smk"
 include: "workflow/rules/analysis.smk"
 include: "workflow/rules/model.smk"
 include: "workflow/rules/resampling.smk"
+include: "workflow/rules/populations.smk"
+include: "workflow/rules/quality.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/comparison.smk"
-include: "workflow/rules/populations.smk"
 include: "workflow/rules/exports.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
@@ -33,7 +34,7 @@ rule all:
     default_target: True
     input:
         rules.report.output,
-        rules.overview.output,
+        rules.publish_overview.output,
         rules.provenance.output,
         expand(rules.feature_table.output, kind=plan.feature_tables),
         expand(rules.model.output, analysis=plan.analyses_with("model")),

@@ -1,39 +1,28 @@
 from pathlib import Path
 
-import pandas as pd
-
-from vopo.figures import gates_clusters as draw
-from vopo.files import atomically, load, write_table
-from vopo.job import Settings, run_job
-from vopo.planning.analysis import open_analysis
-from vopo.planning.rivals import contest
+from vopo.evaluation.rivals import Contender, contest
+from vopo.evaluation.settings import CrossValidation
+from vopo.features.blocks import Block
+from vopo.files import load
 from vopo.project.design import Design
-from vopo.tables.clusters import best_tracked, tracking
+from vopo.records import save_record
+from vopo.tables.findings import set_against_clusters
 from vopo.tables.table import GatedTable
 
 
 def main(
-    settings: Settings,
-    shared: Settings,
-    variables: Path,
     table: Path,
+    variables: Path,
     populations: Path,
-    rival_settings: list[Settings],
     rival_variables: list[Path],
-    folder: Path,
+    settings: CrossValidation,
+    shared: dict[str, Design],
+    rival_settings: list[CrossValidation],
+    against: Path,
 ) -> None:
-    gates, rivals = open_analysis(settings, variables), map(open_analysis, rival_settings, rival_variables)
-    scores = pd.DataFrame(
-        {"clusters_analysis": name} | contest(gates, rival, Design(**design))
-        for (name, design), rival in zip(shared["designs"].items(), rivals, strict=True)
-    )
-    correlations = tracking(load(table, GatedTable), load(populations, GatedTable))
-    best = best_tracked(correlations)
-    with atomically(folder) as partial:
-        write_table(partial / "best_tracked.tsv", best)
-        draw.difference(partial, scores)
-        if len(best):
-            draw.tracking(partial, correlations.loc[best["gate"]])
-
-
-run_job(main)
+    own = Contender(load(variables, Block), settings)
+    contests = {
+        name: contest(own, Contender(load(path, Block), theirs), shared[name])
+        for name, path, theirs in zip(shared, rival_variables, rival_settings, strict=True)
+    }
+    save_record(against, set_against_clusters(load(table, GatedTable), load(populations, GatedTable), contests))

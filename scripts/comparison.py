@@ -1,20 +1,14 @@
 from pathlib import Path
 
-from vopo.evaluation.comparison import tabulate_trials
+from vopo.evaluation.comparison import Trials, tabulate_trials
 from vopo.figures.comparison import draw_comparison
-from vopo.files import atomically, write_table
-from vopo.job import Settings, run_job
-from vopo.outcomes.outcomes import Outcomes
-from vopo.project.design import Design
+from vopo.figures.gallery import open_gallery
+from vopo.outcomes.scores import Metric
+from vopo.records import load_record
 
 
-def main(settings: Settings, trials: list[Settings], folder: Path) -> None:
-    metric = Outcomes.of(Design(**settings["design"])).metric
-    scores = {each["way"]: each["scores"] for each in trials}
-    every_trial, summary = tabulate_trials(scores, metric)
-    with atomically(folder) as partial:
-        write_table(partial / "trials.tsv", every_trial)
-        draw_comparison(partial, scores, summary, metric)
-
-
-run_job(main)
+def main(trials: list[Path], metric: Metric, folder: Path) -> None:
+    ways = [load_record(path, Trials) for path in trials]
+    every_trial, by_way = tabulate_trials({each.way: each.scores for each in ways}, metric.key)
+    with open_gallery(folder) as gallery:
+        draw_comparison(gallery, every_trial, by_way, metric)

@@ -1,22 +1,15 @@
 from pathlib import Path
 
 from vopo.files import load, write_table
-from vopo.job import Settings, run_job
-from vopo.populations.records import Differences, Populations
+from vopo.populations.findings import Differences
+from vopo.populations.records import PopulationNames, Populations
 from vopo.populations.tables import population_table, state_table
-from vopo.project.design import Design
+from vopo.records import load_record
 
 
-def main(
-    settings: Settings, populations: Path, names: Settings, differences: Path, table: Path, state_markers: Path
-) -> None:
-    found, compared, design = (
-        load(populations, Populations),
-        load(differences, Differences),
-        Design(**settings["design"]),
-    )
-    write_table(table, population_table(found, names["names"], compared, design))
-    write_table(state_markers, state_table(found, names["names"], compared, design))
-
-
-run_job(main)
+def main(populations: Path, names: Path, differences: Path, table: Path, state_markers: Path) -> None:
+    found = load(populations, Populations)
+    chosen = load(names, PopulationNames).names
+    compared = load_record(differences, Differences)
+    write_table(table, population_table(found, chosen, compared))
+    write_table(state_markers, state_table(found, chosen, compared))

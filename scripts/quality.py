@@ -3,12 +3,8 @@ from pathlib import Path
 from vopo.clustering.pool import Pool
 from vopo.features.matrices import Frequencies
 from vopo.files import load, save
-from vopo.job import run_job
 from vopo.populations.quality import assess_quality
 
 
 def main(pool: Path, features: Path, quality: Path) -> None:
     save(quality, assess_quality(load(pool, Pool), load(features, Frequencies).frequency))
-
-
-run_job(main)

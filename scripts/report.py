@@ -1,15 +1,16 @@
+from datetime import datetime
 from pathlib import Path
 
+from vopo.evaluation.findings import Overview
 from vopo.files import write_text
-from vopo.job import Settings, run_job
+from vopo.records import load_record
+from vopo.report.findings import AnalysisFindings, CohortFindings
 from vopo.report.page import render_report
+from vopo.report.settings import ReportedProject
 
 
-def main(
-    project: Settings, record: Settings, overview: Settings, cohort: list[Path], analyses: list[Path], page: Path
-) -> None:
-    shared = {path.name: path for path in cohort}
-    write_text(page, render_report(project, record, overview["analyses"], shared, analyses))
-
-
-run_job(main)
+def main(overview: Path, cohort: list[Path], analyses: list[Path], project: ReportedProject, page: Path) -> None:
+    rows = load_record(overview, Overview).analyses
+    of_analyses = [AnalysisFindings.of(project.analyses[row.analysis], row, analyses) for row in rows]
+    of_cohort = CohortFindings.of(cohort) if cohort else None
+    write_text(page, render_report(project, of_analyses, of_cohort, made=datetime.now().astimezone()))

@@ -1,40 +1,138 @@
-use rule job as quality with:
-    """Compare the samples with each other, without their outcomes."""
+# A folder of results has one owner. Where several jobs share its drawing, each draws a part in work/.
+
+
+def parts_of_analysis(output):
+    def parts(wildcards):
+        drawing = [rules.evidence_figures]
+        if wildcards.analysis in plan.analyses_with("cells"):
+            drawing += [rules.difference_figures, rules.map_figures]
+        return [getattr(each.output, output).format(**wildcards) for each in drawing]
+
+    return parts
+
+
+use rule job as quality_figures with:
+    """Draw each sample's number of cells, and its markers."""
     input:
-        pool=of_cells(rules.pool.output.pool),
-        features=of_cells(rules.features.output.features),
+        counts=rules.count_events.output.counts,
+        quality=of_cells(rules.quality.output.quality),
     output:
-        quality="work/quality.npz",
+        folder=directory("work/figures/quality"),
+        previews="work/figures/quality.json",
+    params:
+        cohort=of_plan("cells.cohort"),
 
 
-use rule job as cohort_figures with:
-    """Draw what all analyses of the FCS files share."""
+use rule job as atlas_figures with:
+    """Draw the atlas and the populations, without outcomes."""
     input:
-        cohort="work/settings/cohort.json",
-        files="work/settings/files.json",
-        centers=expand(rules.cluster.output, sample=plan.files),
-        quality=rules.quality.output.quality,
-        populations=rules.populations.output.populations,
+        populations=of_cells(rules.populations.output.populations),
         names=rules.name_populations.output.names,
         atlas=of_cells(rules.embed.output.atlas),
     output:
+        folder=directory("work/figures/atlas"),
+        previews="work/figures/atlas.json",
+
+
+use rule job as cohort_figures with:
+    """Gather the figures that all analyses of the FCS files share."""
+    input:
+        parts=[rules.quality_figures.output.folder, rules.atlas_figures.output.folder],
+        part_previews=[rules.quality_figures.output.previews, rules.atlas_figures.output.previews],
+    output:
         folder=directory("results/figures"),
+        previews="work/figures.previews.json",
+
+
+use rule job as evidence with:
+    """Work out the charts of an analysis's predictions, as its type of outcome describes them."""
+    input:
+        validation=rules.validation.output.validation,
+        summary=rules.summary.output.summary,
+    output:
+        evidence="work/analyses/{analysis}/evidence.json",
+    params:
+        design=of_analysis("design"),
+        seed=of_analysis("validation.seed"),
+
+
+use rule job as evidence_figures with:
+    """Draw the predictions, the permutations and the null models."""
+    input:
+        evidence=rules.evidence.output.evidence,
+        summary=rules.summary.output.summary,
+    output:
+        folder=directory("work/analyses/{analysis}/figures/evidence"),
+        previews="work/analyses/{analysis}/figures/evidence.json",
+    params:
+        design=of_analysis("design"),
+
+
+use rule job as difference_figures with:
+    """Draw how the samples and their populations differ with the outcome."""
+    input:
+        populations=of_cells(rules.populations.output.populations),
+        names=rules.name_populations.output.names,
+        differences=rules.differences.output.differences,
+        quality=of_cells(rules.quality.output.quality),
+    output:
+        folder=directory("work/analyses/{analysis}/figures/differences"),
+        previews="work/analyses/{analysis}/figures/differences.json",
+    params:
+        design=of_analysis("design"),
+
+
+use rule job as map_figures with:
+    """Draw the outcome and the differences among the atlas's cells."""
+    input:
+        populations=of_cells(rules.populations.output.populations),
+        names=rules.name_populations.output.names,
+        gates=of_cells(rules.populations.output.gates),
+        atlas=of_cells(rules.embed.output.atlas),
+        differences=rules.differences.output.differences,
+        differentiation=rules.differentiate.output.differentiation,
+    output:
+        folder=directory("work/analyses/{analysis}/figures/maps"),
+        previews="work/analyses/{analysis}/figures/maps.json",
+    params:
+        design=of_analysis("design"),
 
 
 use rule job as analysis_figures with:
-    """Draw one analysis."""
+    """Gather one analysis's figures."""
     input:
-        settings="work/settings/analyses/{analysis}/analysis.json",
-        summary=rules.summary.output.summary,
-        validation=rules.classify.output.validation,
-        permutations=rules.summary.output.permutations,
-        cohort=only_with("cells", "work/settings/cohort.json"),
-        quality=only_with("cells", rules.quality.output.quality),
-        populations=only_with("cells", rules.populations.output.populations),
-        names=only_with("cells", rules.name_populations.output.names),
-        gates=only_with("cells", rules.populations.output.gates),
-        atlas=only_with("cells", of_cells(rules.embed.output.atlas)),
-        differences=only_with("cells", rules.differences.output.differences),
-        differentiation=only_with("cells", rules.differentiate.output.differentiation),
+        parts=parts_of_analysis("folder"),
+        part_previews=parts_of_analysis("previews"),
     output:
         folder=directory("results/analyses/{analysis}/figures"),
+        previews="work/analyses/{analysis}/figures.previews.json",
+
+
+use rule job as look_figures with:
+    """Draw the first look at a gated table."""
+    input:
+        look=rules.look.output.look,
+        heat_map=rules.look.output.heat_map,
+    output:
+        folder=directory("results/analyses/{analysis}/look"),
+        previews="work/analyses/{analysis}/look.previews.json",
+    params:
+        outcomes=of_analysis("design.outcomes"),
+
+
+use rule job as stability_figures with:
+    """Draw the five-method comparison."""
+    input:
+        stability=rules.stability.output.stability,
+    output:
+        folder=directory("results/analyses/{analysis}/stability"),
+        previews="work/analyses/{analysis}/stability.previews.json",
+
+
+use rule job as against_clusters_figures with:
+    """Draw a gated table against the clusters."""
+    input:
+        against=rules.against_clusters.output.against,
+    output:
+        folder=directory("results/analyses/{analysis}/against_clusters"),
+        previews="work/analyses/{analysis}/against_clusters.previews.json",

@@ -1,52 +1,64 @@
+def of_differentiation(setting):
+    return lambda wildcards: getattr(plan.populations.differentiations[wildcards.analysis], setting)
+
+
 use rule job as populations with:
     """Merge the metaclusters that recur across solutions into a few populations, and draft their names."""
     input:
-        settings="work/settings/metaclustering.json",
-        cohort="work/settings/cohort.json",
-        pool=of_cells(rules.pool.output.pool),
-        solutions=every_solution,
+        pool=rules.pool.output.pool,
+        solutions=solutions_of_source,
     output:
-        populations="work/populations.npz",
-        gates="work/population_gates.npz",
+        populations="work/sources/{source}/populations.npz",
+        gates="work/sources/{source}/suggested_gates.npz",
+    params:
+        cohort=of_source("cohort"),
+        seed=of_source("metaclustering.seed"),
 
 
 use rule job as name_populations with:
     """Put the user's names in place of the drafted ones."""
     input:
-        settings="work/settings/population_names.json",
-        populations=rules.populations.output.populations,
+        populations=of_cells(rules.populations.output.populations),
     output:
-        names="work/population_names.json",
+        names="work/population_names.npz",
         key="results/populations.tsv",
         frequencies="results/features/populations.tsv",
+    params:
+        given=of_plan("populations.given_names"),
+        file=of_plan("populations.names_file"),
 
 
 use rule job as differences with:
     """Test each population's frequency and state markers against the outcome, and measure their importance."""
     input:
-        settings="work/settings/analyses/{analysis}/analysis.json",
         variables=rules.select.output.variables,
-        populations=rules.populations.output.populations,
+        populations=of_cells(rules.populations.output.populations),
     output:
-        differences="work/analyses/{analysis}/differences.npz",
+        differences="work/analyses/{analysis}/differences.json",
+    params:
+        design=of_analysis("design"),
+        settings=of_analysis("validation"),
 
 
 use rule job as differentiate with:
     """Score the atlas's cells by how much the metaclusters near them differ with the outcome."""
     input:
-        settings="work/settings/analyses/{analysis}/differentiation.json",
         features=of_cells(rules.features.output.features),
-        populations=rules.populations.output.populations,
+        populations=of_cells(rules.populations.output.populations),
         atlas=of_cells(rules.embed.output.atlas),
     output:
         differentiation="work/analyses/{analysis}/differentiation.npz",
+    params:
+        design=of_analysis("design"),
+        samples=of_differentiation("samples"),
+        statistic=of_differentiation("statistic"),
+        alpha=of_differentiation("alpha"),
 
 
 use rule job as population_tables with:
     """Write the differences under the populations' names."""
     input:
-        settings="work/settings/analyses/{analysis}/analysis.json",
-        populations=rules.populations.output.populations,
+        populations=of_cells(rules.populations.output.populations),
         names=rules.name_populations.output.names,
         differences=rules.differences.output.differences,
     output:

@@ -1,30 +1,32 @@
+def of_each(trait, *paths):
+    return expand(list(paths), analysis=plan.analyses_with(trait))
+
+
 use rule job as report with:
-    """Gather everything into one page. Its sections find the files of `cohort` and `analyses` by their last name."""
+    """Gather the records and figures into one page."""
     input:
-        project="work/settings/report.json",
-        record=rules.provenance.output.record,
         overview=rules.overview.output.overview,
         cohort=branch(
             bool(plan.cells.pooled),
             [
-                "work/settings/cohort.json",
-                rules.quality.output.quality,
-                rules.populations.output.populations,
+                rules.count_events.output.counts,
+                of_cells(rules.quality.output.quality),
+                of_cells(rules.populations.output.populations),
                 rules.name_populations.output.names,
                 of_cells(rules.embed.output.atlas),
-                rules.cohort_figures.output.folder,
+                rules.cohort_figures.output.previews,
             ],
         ),
         analyses=[
-            *expand("work/settings/analyses/{analysis}/analysis.json", analysis=plan.analyses),
             *expand(rules.summary.output.summary, analysis=plan.analyses),
-            *expand(rules.classify.output.validation, analysis=plan.analyses),
-            *expand(rules.analysis_figures.output.folder, analysis=plan.analyses),
-            *expand(rules.differences.output.differences, analysis=plan.analyses_with("cells")),
-            *expand(rules.differentiate.output.differentiation, analysis=plan.analyses_with("cells")),
-            *expand([rules.look.input.table, rules.look.output.folder], analysis=plan.analyses_with("table")),
-            *expand(rules.stability.output.folder, analysis=plan.analyses_with("stability")),
-            *expand(rules.against_clusters.output.folder, analysis=plan.analyses_with("rivals")),
+            *expand(rules.evidence.output.evidence, analysis=plan.analyses),
+            *expand(rules.analysis_figures.output.previews, analysis=plan.analyses),
+            *of_each("cells", rules.differences.output.differences, rules.differentiate.output.differentiation),
+            *of_each("table", rules.look.output.look, rules.look_figures.output.previews),
+            *of_each("stability", rules.stability.output.stability, rules.stability_figures.output.previews),
+            *of_each("rivals", rules.against_clusters.output.against, rules.against_clusters_figures.output.previews),
         ],
     output:
         page="results/report.html",
+    params:
+        project=of_plan("report"),

@@ -1,64 +1,52 @@
-def table_of_analysis(wildcards):
-    gated = wildcards.analysis in plan.analyses_with("table")
-    return rules.table_variables.input.table.format(**wildcards) if gated else rules.populations_as_table.output.table
-
-
-def bootstrap_chunks(wildcards):
-    return expand(rules.bootstrap.output, chunk=range(plan.analyses[wildcards.analysis].bootstrap_chunks), **wildcards)
-
-
-def of_rivals(path):
-    """This file of each analysis of FCS files that asks a table's question."""
-    return lambda wildcards: expand(path, analysis=plan.analyses[wildcards.analysis].rivals)
+def rivals_of(wildcards):
+    """The analyses of FCS files that ask a table's question."""
+    return list(plan.analyses[wildcards.analysis].rivals)
 
 
 use rule job as look with:
     """Describe a gated table: how it was read, its correlations, and a test of each variable."""
     input:
-        settings="work/settings/analyses/{analysis}/analysis.json",
-        table=rules.table_variables.input.table,
+        table=rules.gated_table.output.table,
     output:
-        folder=directory("results/analyses/{analysis}/look"),
+        look="work/analyses/{analysis}/look.json",
+        heat_map="work/analyses/{analysis}/heat_map.json",
+    params:
+        design=of_analysis("design"),
+        seed=of_analysis("validation.seed"),
 
 
 use rule job as populations_as_table with:
     """Let the populations found in the FCS files stand in for a gated table."""
     input:
-        populations="work/populations.npz",
-        names="work/population_names.json",
+        populations=of_cells(rules.populations.output.populations),
+        names=rules.name_populations.output.names,
     output:
         table="work/population_table.npz",
 
 
-use rule job as bootstrap with:
-    """Fit the five methods to one chunk of the resamples of subjects."""
-    input:
-        settings="work/settings/analyses/{analysis}/bootstrap.json",
-        table=table_of_analysis,
-    output:
-        resamples="work/analyses/{analysis}/resamples/{chunk}.npz",
-
-
 use rule job as stability with:
-    """Tabulate and draw how well each method did, and which variables it kept choosing."""
+    """Tabulate how well each method did, and which variables it kept choosing."""
     input:
-        settings="work/settings/analyses/{analysis}/bootstrap.json",
         table=table_of_analysis,
         chunks=bootstrap_chunks,
     output:
         methods="work/analyses/{analysis}/methods.json",
-        folder=directory("results/analyses/{analysis}/stability"),
+        stability="work/analyses/{analysis}/stability.json",
+    params:
+        design=of_analysis("design"),
+        seed=of_analysis("validation.seed"),
 
 
 use rule job as against_clusters with:
-    """Ask a table's question of the FCS files on identical splits, and match its gates to populations."""
+    """Ask a table's question of the FCS files on identical splits, and match its variables to populations."""
     input:
-        settings="work/settings/analyses/{analysis}/analysis.json",
-        shared="work/settings/analyses/{analysis}/rivals.json",
+        table=rules.gated_table.output.table,
         variables=rules.table_variables.output.variables,
-        table=rules.table_variables.input.table,
         populations=rules.populations_as_table.output.table,
-        rival_settings=of_rivals(rules.select.input.settings),
-        rival_variables=of_rivals("work/analyses/{analysis}/variables.npz"),
+        rival_variables=lambda wildcards: expand(rules.select.output.variables, analysis=rivals_of(wildcards)),
     output:
-        folder=directory("results/analyses/{analysis}/against_clusters"),
+        against="work/analyses/{analysis}/against_clusters.json",
+    params:
+        settings=of_analysis("validation"),
+        shared=of_analysis("rivals"),
+        rival_settings=lambda wildcards: [plan.analyses[name].validation for name in rivals_of(wildcards)],

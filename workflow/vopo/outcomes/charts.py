@@ -116,3 +116,11 @@ class Chart:
     """How many groups its marks' colours are counted among."""
     wide: bool = False
     """Whether each plot takes the page's width, or is square."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """An analysis's cross-validated predictions, ready to be shown."""
+
+    predictions: pd.DataFrame
+    charts: list[Chart]

@@ -1,12 +1,13 @@
 """What the rules need to know: which jobs there are, and how big."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 from vopo.model.protocol import Protocol
 from vopo.planning.analysis import PlannedAnalysis
+from vopo.planning.populations import PlannedPopulations
 from vopo.planning.provenance import Provenance
 from vopo.planning.sources import CELLS, PlannedFile, PlannedSource
+from vopo.report.settings import ReportedProject
 
 
 @dataclass(frozen=True)
@@ -15,12 +16,11 @@ class Plan:
     """By key, in order of sample name."""
     sources: dict[str, PlannedSource]
     provenance: Provenance
-    analyses: dict[str, PlannedAnalysis] = field(default_factory=dict)
-    protocol: Protocol | None = None
+    analyses: dict[str, PlannedAnalysis]
+    protocol: Protocol | None
     """For the saved models."""
-    exports: dict[str, str] = field(default_factory=dict)
-    """The file key behind each export, which is named for its sample."""
-    settings: dict[str, Any] = field(default_factory=dict)
+    populations: PlannedPopulations
+    report: ReportedProject
 
     @property
     def cells(self) -> PlannedSource:

@@ -1,23 +1,39 @@
-"""The settings of the jobs that find populations, map cells and export them."""
+"""The settings of the jobs that name populations, score cells and export them."""
 
-from dataclasses import asdict, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 from vopo.files import slug
 from vopo.planning.check import CheckedProject
-from vopo.planning.plan import Plan
-from vopo.planning.settings import set_json
+from vopo.planning.sources import PlannedFile
 
 
-def plan_populations(project: CheckedProject, plan: Plan) -> Plan:
-    config = project.config
-    set_json("population_names", {"names": project.population_names, "file": config["populations"]["names"]})
+@dataclass(frozen=True)
+class PlannedDifferentiation:
+    samples: list[str]
+    statistic: str
+    alpha: float
+
+
+@dataclass(frozen=True)
+class PlannedPopulations:
+    given_names: dict[str, str]
+    """The user's, by id."""
+    names_file: str
+    differentiations: dict[str, PlannedDifferentiation]
+    """By analysis."""
+    exports: dict[str, str]
+    """The file key behind each export, which is named for its sample."""
+
+
+def plan_populations(project: CheckedProject, files: Mapping[str, PlannedFile]) -> PlannedPopulations:
+    differentiations = {}
     for name, samples in project.differentiation_samples.items():
-        chosen = {key: config["analyses"][name]["differentiation"][key] for key in ("statistic", "alpha")}
-        score = chosen | {"samples": samples}
-        set_json(f"analyses/{name}/differentiation", {"design": asdict(project.designs[name]), "score": score})
-
-    exported = {slug(sample): sample for sample in sorted(project.files)}
-    set_json(
-        "exports", {"samples": exported, "files": list(plan.files), "analyses": list(project.differentiation_samples)}
+        chosen = project.config["analyses"][name]["differentiation"]
+        differentiations[name] = PlannedDifferentiation(samples, chosen["statistic"], chosen["alpha"])
+    return PlannedPopulations(
+        given_names=project.population_names,
+        names_file=project.config["populations"]["names"],
+        differentiations=differentiations,
+        exports={slug(file.sample): key for key, file in files.items()},
     )
-    return replace(plan, exports=dict(zip(exported, plan.files, strict=True)))

@@ -1,27 +1,77 @@
 """What the report says of the project. It may be emailed, so it is told the names of files and never their folders."""
 
+import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
+from vopo.cells.reading import applied_transform
+from vopo.planning.analysis import PlannedAnalysis
 from vopo.planning.check import CheckedProject
+from vopo.planning.sources import PlannedSource
 from vopo.project.config import typed_path
+from vopo.project.sample_files import readable
+from vopo.report.settings import ReportedAnalysis, ReportedCells, ReportedProject
+
+_SPILLOVER_CHOICES = ("auto", "own", "none")
 
 
-def describe_for_report(project: CheckedProject) -> dict[str, Any]:
-    files = list(project.survey.files.values()) if project.survey else []
-    return {
-        "simulated": project.config.get("cohort") == "simulated"
-        or {file.instrument for file in files} == {"simulated"},
-        "notes": [_without_folders(note, project) for note in project.notes],
-        "cofactors": sorted({cofactor for file in files for cofactor in file.reading.cofactors}),
-        "compensated": sum(bool(file.reading.spillover) for file in files),
-    }
-
-
-def _without_folders(note: str, project: CheckedProject) -> str:
+def plan_report(
+    project: CheckedProject, source: PlannedSource, analyses: Mapping[str, PlannedAnalysis], versions: dict[str, str]
+) -> ReportedProject:
     config = project.config
-    typed = [config.get("samples"), config["panel"], config["cells"]["compensate"]]
+    instruments = {file.instrument for file in project.survey.files.values()} if project.survey else set()
+    return ReportedProject(
+        simulated=config.get("cohort") == "simulated" or instruments == {"simulated"},
+        notes=notes_without_folders(project),
+        seed=config["seed"],
+        versions=versions,
+        holdout=config["holdout"],
+        cells=_describe_cells(project, source),
+        analyses={name: _describe_analysis(project, name, planned) for name, planned in analyses.items()},
+    )
+
+
+def notes_without_folders(project: CheckedProject) -> list[str]:
+    config = project.config
+    typed = [config.get("samples"), config["panel"], config["cells"]["compensate"], config["populations"]["names"]]
     typed += [analysis.get("table") for analysis in config["analyses"].values()]
-    for path in [*project.files.values(), *(typed_path(Path(), text) for text in typed if text)]:
-        note = note.replace(str(path.absolute()), path.name).replace(str(path), path.name)
-    return note
+    paths = [*project.files.values(), *(typed_path(Path(), text) for text in typed if text)]
+    folders = {folder for parent in {path.parent for path in paths} for folder in (parent, parent.absolute())}
+    spellings = {spell(folder) + os.sep for folder in folders if folder.name for spell in (str, readable)}
+    notes = project.notes
+    for folder in sorted(spellings, key=len, reverse=True):  # a short one may be part of a longer
+        notes = [note.replace(folder, "") for note in notes]
+    return notes
+
+
+def _describe_cells(project: CheckedProject, source: PlannedSource) -> ReportedCells | None:
+    if not project.survey:
+        return None
+    chosen = project.config["cells"]
+    readings = [file.reading for file in project.survey.files.values()]
+    return ReportedCells(
+        compensated_files=sum(bool(reading.spillover) for reading in readings),
+        spillover_was_supplied=chosen["compensate"] not in _SPILLOVER_CHOICES,
+        gates=chosen["gates"],
+        transform=applied_transform(chosen["transform"]),
+        cofactors=sorted({cofactor for reading in readings for cofactor in reading.cofactors}),
+        clustering=source.clustering,
+        metaclustering=source.metaclustering,
+        solutions=source.solutions,
+        atlas_gates=project.config["atlas"]["gates"],
+    )
+
+
+def _describe_analysis(project: CheckedProject, name: str, planned: PlannedAnalysis) -> ReportedAnalysis:
+    chosen = project.config["analyses"][name]
+    return ReportedAnalysis(
+        design=planned.design,
+        is_of_table=planned.table is not None,
+        where=chosen["where"],
+        baseline=chosen["baseline"],
+        features=planned.features,
+        validation=planned.validation,
+        permutations=planned.permutations,
+        bootstraps=chosen["bootstraps"],
+        differentiation_where=chosen["differentiation"]["where"],
+    )

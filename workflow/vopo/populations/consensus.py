@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.cluster.hierarchy import leaves_list, linkage
 
 from vopo.arrays import Indices, Matrix, Vector, random_stream
 from vopo.clustering.kmeans import nearest_center
 from vopo.clustering.pool import Pool, PooledCenters
+from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import FittedSolution, Solution
 from vopo.populations.lookalikes import join_lookalikes, marker_spans
 from vopo.populations.naming import draft_names, identify
@@ -19,18 +21,11 @@ FEWEST_CELLS = 5
 _CRUMB = 0.25  # of the mean population's centers
 
 
-def find_populations(
-    pool: Pool,
-    solutions: Sequence[FittedSolution],
-    *,
-    samples: list[str],
-    markers: list[str],
-    state: Sequence[int],
-    seed: int,
-) -> Populations:
-    labels, sizes = np.stack([solution.labels for solution in solutions]), _sizes(solutions)
+def find_populations(pool: Pool, solutions: Sequence[FittedSolution], cohort: Cohort, *, seed: int) -> Populations:
+    labels = np.stack([solution.labels for solution in solutions])
+    sizes = _sizes(solutions)
     metacluster_profiles = np.vstack(
-        [median_profiles(pool, *each, draws=201) for each in zip(labels, sizes, strict=True)]
+        [median_profiles(pool, row, size, draws=201) for row, size in zip(labels, sizes, strict=True)]
     )
     spans = marker_spans(metacluster_profiles)
 
@@ -43,19 +38,21 @@ def find_populations(
     center_shares = pool.counts / np.bincount(pool.owners, pool.counts)[pool.owners]
     shares = np.bincount(joined[center_groups], center_shares, len(joined))
     group_populations = np.argsort(np.argsort(-shares, kind="stable"))[joined]
-    assigned, count = group_populations[center_groups], int(np.count_nonzero(shares))
+    assigned = group_populations[center_groups]
+    count = int(np.count_nonzero(shares))
 
     tables = [_cross(row, assigned, (size, count)) for row, size in zip(labels, sizes, strict=True)]
     profiles = median_profiles(pool, assigned, count, draws=5001)
-    names = draft_names(profiles, np.bincount(assigned, center_shares), spans, markers, state)
-    cells, state_means = _cells_and_means(pool, assigned, count, state)
+    names = draft_names(profiles, np.bincount(assigned, center_shares), spans, cohort.markers, cohort.state)
+    cells, state_means = _cells_and_means(pool, assigned, count, cohort.state)
     return Populations(
-        samples=samples,
-        markers=markers,
-        state=np.array(state, dtype=np.intp),
+        samples=cohort.samples,
+        markers=cohort.markers,
+        state=np.array(cohort.state, dtype=np.intp),
         ids=identify(names),
         drafted_names=names,
         profiles=profiles,
+        similarity_order=_similarity_order(profiles),
         recurrence=np.mean([recurrence(table) for table in tables], axis=0),
         cells=cells.sum(axis=1).astype(np.int64),
         frequency=cells / cells.sum(axis=1, keepdims=True),
@@ -88,7 +85,16 @@ def draw_cells(pool: Pool, labels: Indices, clusters: int, *, draws: int) -> Mat
 
 
 def median_profiles(pool: Pool, labels: Indices, clusters: int, *, draws: int) -> Matrix:
-    return np.median(draw_cells(pool, labels, clusters, draws=draws), axis=1)
+    """The number of draws is odd, so that the median is the middle one."""
+    by_marker = np.ascontiguousarray(draw_cells(pool, labels, clusters, draws=draws).mT)
+    by_marker.sort()  # vectorised, and so far quicker than np.median
+    return by_marker[..., draws // 2].copy()
+
+
+def _similarity_order(profiles: Matrix) -> Indices:
+    if len(profiles) == 1:
+        return np.arange(1)
+    return leaves_list(linkage(profiles, "average", optimal_ordering=True))
 
 
 def _lasting_groups(labels: Matrix, sizes: Indices, center_groups: Indices, joined: Indices) -> Indices:
@@ -97,13 +103,15 @@ def _lasting_groups(labels: Matrix, sizes: Indices, center_groups: Indices, join
     centers = np.bincount(assigned)
     tables = (_cross(row, assigned, (size, len(centers))) for row, size in zip(labels, sizes, strict=True))
     recurs = np.mean([recurrence(table) for table in tables], axis=0) >= LEAST_SOLUTIONS
-    return np.unique(center_groups[(recurs | (centers >= _CRUMB * centers.mean()))[assigned]])
+    lasts = recurs | (centers >= _CRUMB * centers.mean())
+    return np.unique(center_groups[lasts[assigned]])
 
 
 def _assign(pool: PooledCenters, labels: Matrix, sizes: Indices, groups: Indices, profiles: Matrix) -> Indices:
     """Each center's group. One that no recurring metacluster holds goes with the nearest that does recur."""
     found = nearest_group(labels, sizes, groups)
-    strays, grouped = np.flatnonzero(found == UNGROUPED), np.flatnonzero(groups != UNGROUPED)
+    strays = np.flatnonzero(found == UNGROUPED)
+    grouped = np.flatnonzero(groups != UNGROUPED)
     if len(strays):
         found[strays] = groups[grouped[nearest_center(pool.centers[strays], profiles[grouped])]]
     return found

@@ -59,7 +59,8 @@ def write_fcs(path: Path, annotated: AnnotatedCells, source: Path) -> None:
 
 
 def write_anndata(path: Path, annotated: AnnotatedCells, sample: str, populations: Populations) -> None:
-    anndata, events = import_extra("anndata", "anndata"), annotated.cells.rows + 1
+    anndata = import_extra("anndata", "anndata")
+    events = annotated.cells.rows + 1
     facts = {
         "sample": pd.Categorical.from_codes(np.zeros_like(events), [sample]),
         "event": events,

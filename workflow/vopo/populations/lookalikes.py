@@ -37,6 +37,7 @@ def _widest_gaps(pool: PooledCenters, groups: Indices, spans: Vector) -> Matrix:
     relative = (means - sparse.csr_array((shares, (groups, pool.owners))) @ pool.means) / spans
     absolute = np.maximum(means, 0) / spans  # below 0 is background, however far
     products = [
-        ((absolute - one) * (relative - other)).max(axis=1) for one, other in zip(absolute, relative, strict=True)
+        ((absolute - own_absolute) * (relative - own_relative)).max(axis=1)
+        for own_absolute, own_relative in zip(absolute, relative, strict=True)
     ]
     return np.sqrt(np.maximum(products, 0))

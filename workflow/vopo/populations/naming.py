@@ -9,7 +9,7 @@ import numpy as np
 from vopo.arrays import Mask, Matrix, Vector
 from vopo.cells.names import fold
 from vopo.errors import InputError
-from vopo.populations.records import Populations
+from vopo.populations.records import PopulationNames, Populations
 
 # Where the panel has these, a name leads with them, as a gating scheme would. Any other marker works too.
 _T_CELLS = "cd3 tcrgd cd4 cd8 cd8a"
@@ -19,6 +19,8 @@ _FAMILIAR = f"{_T_CELLS} {_LINEAGES} {_SUBSETS}".split()
 
 _MOST_TERMS = 5
 _GRADES = [0.25, 0.5]
+_ON_OR_OFF = np.array(["-", "lo", "+"])
+_GRADED = np.array(["lo", "int", "hi"])
 _CLEAR_GAP = 0.25
 _SMALLEST_RIVAL = 0.15
 
@@ -27,7 +29,8 @@ def draft_names(
     profiles: Matrix, sizes: Vector, spans: Vector, markers: Sequence[str], state: Sequence[int]
 ) -> list[str]:
     """A unique name for each row of `profiles`, like `CD3+ CD8+ CD45RA- pSTAT5hi`."""
-    is_state, folded = np.isin(np.arange(len(markers)), state), [fold(marker) for marker in markers]
+    is_state = np.isin(np.arange(len(markers)), state)
+    folded = [fold(marker) for marker in markers]
     familiarity = np.array([[*_FAMILIAR, marker].index(marker) for marker in folded])
     merit = np.where(is_state, 0.6, np.where(familiarity < len(_FAMILIAR), 1.5, 1))
     levels, calls = _grade(profiles, spans, is_state)
@@ -40,8 +43,11 @@ def draft_names(
         gaps = (np.abs(levels - levels[row]) * np.where(calls != own, 1, 0.4))[rivals]
         present = [column for column in np.lexsort((usual - levels[row], familiarity)) if own[column] == "+"]
         active = np.where(is_state & (own == "hi"), levels[row] - usual, 0)
-        start = _lineage(present, folded) + [int(active.argmax())] * int(active.max() > 2 * _CLEAR_GAP)
-        chosen = _distinguishing(gaps, merit * np.where(np.isin(own, ["+", "hi"]), 1, 0.7), start)
+        start = _lineage(present, folded)
+        if active.max() > 2 * _CLEAR_GAP:
+            start.append(int(active.argmax()))
+        preference = merit * np.where(np.isin(own, ["+", "hi"]), 1, 0.7)
+        chosen = _distinguishing(gaps, preference, start)
         chosen.sort(key=lambda column: (is_state[column], own[column] != "+", familiarity[column]))
         names.append(" ".join(f"{markers[column]}{own[column]}" for column in chosen) or "Unmarked cells")
     return _told_apart(names, np.maximum(profiles, 0) / spans, markers)
@@ -52,8 +58,7 @@ def identify(names: Sequence[str]) -> list[str]:
     return [f"P{number}-{sha256(name.encode()).hexdigest()[:4]}" for number, name in enumerate(names, start=1)]
 
 
-def rename(populations: Populations, given: dict[str, str], file: str) -> list[str]:
-    """The user's name for each population, or else the drafted one."""
+def rename(populations: Populations, given: dict[str, str], file: str) -> PopulationNames:
     known = dict(zip(populations.ids, populations.drafted_names, strict=True))
     if unknown := [_unknown_population(each, known, file) for each in given if each not in known]:
         present = "".join(f"\n  {each}  {name}" for each, name in known.items())
@@ -61,29 +66,29 @@ def rename(populations: Populations, given: dict[str, str], file: str) -> list[s
             "Ids change when the clustering does. Correct or remove those rows, and run again. The populations are:"
         )
         raise InputError("\n".join([*unknown, remedy + present]))
-    return list((known | given).values())
+    return PopulationNames(list((known | given).values()))
 
 
 def _unknown_population(given: str, known: dict[str, str], file: str) -> str:
     number, _, digest = given.upper().partition("-")
-    alike = [
-        each for each in known if (each.upper().endswith(f"-{digest}") if digest else each.startswith(f"{number}-"))
-    ]
+    if digest:
+        alike = [each for each in known if each.upper().endswith(f"-{digest}")]
+    else:
+        alike = [each for each in known if each.startswith(f"{number}-")]
     hint = f" Did you mean {alike[0]} ({known[alike[0]]})?" if alike else ""
     return f"{file} names the population {given}, which this clustering does not have.{hint}"
 
 
 def _grade(profiles: Matrix, spans: Vector, is_state: Mask) -> tuple[Matrix, Matrix]:
     """Levels from 0 to about 1, and their words. A type marker that is off somewhere is -, lo or +."""
-    floor, ceiling = profiles.min(axis=0), profiles.max(axis=0)
+    floor = profiles.min(axis=0)
     has_background = floor < _GRADES[0] * spans
     origin = np.maximum(floor, 0)
-    levels = np.clip(
-        (profiles - origin) / np.clip(ceiling - origin, np.where(is_state, 0.75, 0.5) * spans, spans), 0, 1.25
-    )
+    least_range = np.where(is_state, 0.75, 0.5) * spans
+    ranges = np.clip(profiles.max(axis=0) - origin, least_range, spans)
+    levels = np.clip((profiles - origin) / ranges, 0, 1.25)
     grades = np.digitize(levels, _GRADES)
-    on_or_off, graded = np.array([["-", "lo", "+"], ["lo", "int", "hi"]])
-    return levels, np.where(has_background & ~is_state, on_or_off[grades], graded[grades])
+    return levels, np.where(has_background & ~is_state, _ON_OR_OFF[grades], _GRADED[grades])
 
 
 def _lineage(present: Sequence[int], folded: Sequence[str]) -> list[int]:

@@ -1,5 +1,6 @@
 """How alike the samples are, judged without their outcomes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.stats import median_abs_deviation
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.clustering.centers import FileRecord
 from vopo.clustering.pool import Pool
 
 BINS = 48
@@ -16,6 +18,16 @@ OUTLYING_DEVIATIONS = 3.5
 # In a very uniform cohort a trifle is many deviations, so an outlier must also be this far out.
 LEAST_REMOTENESS = 1.5
 LEAST_SHIFT = 1.0
+
+
+@dataclass(frozen=True)
+class EventCounts:
+    """What became of each sample's events, holdout samples included."""
+
+    samples: list[str]
+    cells: Vector
+    gated_out: Vector
+    non_finite: Vector
 
 
 @dataclass(frozen=True)
@@ -36,6 +48,15 @@ class Quality:
     """That distance, signed, in deviations of the marker between cells."""
 
 
+def count_events(samples: list[str], files: Sequence[FileRecord]) -> EventCounts:
+    return EventCounts(
+        samples=samples,
+        cells=np.array([file.counts.sum() for file in files]),
+        gated_out=np.array([file.gated_out for file in files]),
+        non_finite=np.array([file.non_finite for file in files]),
+    )
+
+
 def assess_quality(pool: Pool, frequency: Matrix) -> Quality:
     ranges, distributions = marker_distributions(pool)
     # between square roots of shares, Euclidean distance is Hellinger's, which the biggest populations don't dominate
@@ -46,10 +67,17 @@ def assess_quality(pool: Pool, frequency: Matrix) -> Quality:
     neighbours = int(np.clip(len(frequency) // 4, 1, NEIGHBOURS))
     remoteness = _remoteness(products, neighbours)
     shifts = (pool.means - np.median(pool.means, axis=0)) / np.median(pool.deviations, axis=0)
-    outliers = _is_remote(remoteness) | _has_stray_marker(shifts, neighbours)
-    odd = np.abs(shifts).argmax(axis=1)
+    odd_markers = np.abs(shifts).argmax(axis=1)
+    coordinates, explained = _components(products)
     return Quality(
-        ranges, distributions, *_components(products), remoteness, outliers, odd, shifts[np.arange(len(odd)), odd]
+        ranges=ranges,
+        distributions=distributions,
+        coordinates=coordinates,
+        explained=explained,
+        remoteness=remoteness,
+        outliers=_is_remote(remoteness) | _has_stray_marker(shifts, neighbours),
+        odd_markers=odd_markers,
+        odd_shifts=shifts[np.arange(len(shifts)), odd_markers],
     )
 
 
@@ -57,11 +85,14 @@ def marker_distributions(pool: Pool) -> tuple[Matrix, Matrix]:
     """From one random cell per center, weighted by the center's count. The extremes go into the end bins."""
     samples, markers = pool.means.shape
     shares = pool.counts / np.bincount(pool.owners, pool.counts)[pool.owners]
-    ranges, distributions = np.empty((markers, 2)), np.empty((samples, markers, BINS), dtype=np.float32)
+    ranges = np.empty((markers, 2))
+    distributions = np.empty((samples, markers, BINS), dtype=np.float32)
     for marker, values in enumerate(pool.examples.T):
         low, high = np.quantile(values, [0.001, 0.999], weights=shares, method="inverted_cdf")
         margin = 0.05 * (high - low) or 0.5
-        ranges[marker] = low, high = low - margin, high + margin
+        low -= margin
+        high += margin
+        ranges[marker] = (low, high)
         bins = np.clip((values - low) / (high - low) * BINS, 0, BINS - 1).astype(np.intp)
         distributions[:, marker] = np.bincount(pool.owners * BINS + bins, shares, samples * BINS).reshape(-1, BINS)
     return ranges, gaussian_filter1d(distributions, sigma=1, axis=2)
@@ -76,9 +107,8 @@ def _has_stray_marker(shifts: Matrix, neighbours: int) -> Mask:
     """One failed stain may hardly move the frequencies, but its mean lies far beyond all but a few samples'."""
     low, high = np.sort(shifts, axis=0)[[neighbours, -neighbours - 1]]
     beyond = np.maximum(low - shifts, shifts - high) > LEAST_SHIFT
-    return np.any(
-        beyond & (np.abs(shifts) > OUTLYING_DEVIATIONS * median_abs_deviation(shifts, scale="normal")), axis=1
-    )
+    outlying = np.abs(shifts) > OUTLYING_DEVIATIONS * median_abs_deviation(shifts, scale="normal")
+    return np.any(beyond & outlying, axis=1)
 
 
 def _remoteness(products: Matrix, neighbours: int) -> Vector:
@@ -90,6 +120,7 @@ def _remoteness(products: Matrix, neighbours: int) -> Vector:
 
 def _components(products: Matrix) -> tuple[Matrix, Vector]:
     variances, vectors = eigh(products, subset_by_index=(len(products) - 2, len(products) - 1))
-    variances, vectors = np.maximum(variances[::-1], 0), vectors[:, ::-1]
+    variances = np.maximum(variances[::-1], 0)
+    vectors = vectors[:, ::-1]
     signs = np.sign(vectors[np.abs(vectors).argmax(axis=0), [0, 1]])  # an eigenvector's own sign is arbitrary
     return vectors * signs * np.sqrt(variances), variances / (np.trace(products) or 1)

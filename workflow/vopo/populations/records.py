@@ -21,6 +21,8 @@ class Populations:
     drafted_names: list[str]
     profiles: Matrix
     """Populations x markers: the median cell, on the transformed scale."""
+    similarity_order: Indices
+    """An order in which like populations are neighbours."""
     recurrence: Vector
     """The share of solutions that find the population."""
     cells: Vector
@@ -42,9 +44,24 @@ class Populations:
     def state_markers(self) -> list[str]:
         return [self.markers[column] for column in self.state]
 
+    @property
+    def mean_frequency(self) -> Vector:
+        return self.frequency.mean(axis=0)
+
 
 @dataclass(frozen=True)
-class Gates:
+class PopulationNames:
+    names: list[str]
+    """The user's name for each population, or else the drafted one."""
+
+    @property
+    def labels(self) -> list[str]:
+        """With the numbers that figures and exports show."""
+        return [f"P{number} {name}" for number, name in enumerate(self.names, start=1)]
+
+
+@dataclass(frozen=True)
+class SuggestedGates:
     """For each population, the rectangle in two markers that best sets it apart from all other cells."""
 
     cells: Matrix
@@ -71,28 +88,6 @@ class Atlas:
     """Each cell's sample."""
     centers: Indices
     """Each cell's row in the pool, so its population is `populations.labels[atlas.centers]`."""
-
-
-@dataclass(frozen=True)
-class Differences:
-    """How populations differ with one outcome. Matrices are populations x measures: FREQUENCY, then STATE markers."""
-
-    test: str
-    """The test in words, such as "signed-rank test within subjects"."""
-    order: Indices
-    """The populations, by the evidence that their frequency differs."""
-    direction: Matrix
-    """Texts, such as "higher in responder"."""
-    effect: Matrix
-    """A log2 fold change in frequency, or a shift in a state marker; per standard deviation of a continuous outcome."""
-    low: Matrix
-    high: Matrix
-    p_value: Matrix
-    """Within batches, where there are any."""
-    p_value_ignoring_batches: Matrix
-    fdr: Matrix
-    importance: Matrix
-    """NaN for a measure that the classifier was not given."""
 
 
 @dataclass(frozen=True)

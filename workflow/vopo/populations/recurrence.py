@@ -23,8 +23,7 @@ def group_metaclusters(labels: Matrix, sizes: Indices, random: np.random.Generat
     # every pair is compared, and by this many the groups have long settled
     solutions = max(2, np.count_nonzero(np.cumsum(sizes) <= _MOST_METACLUSTERS))
     drawn, weights = _draw_centers(labels[:solutions], random)
-    members = memberships(labels[:solutions, drawn], sizes[:solutions])
-    shared = (members.T @ members.multiply(weights[:, None]).tocsr()).toarray()
+    shared = _shared_centers(labels[:solutions].take(drawn, axis=1), sizes[:solutions], weights)
     size = shared.diagonal()
     overlap = shared / np.maximum(size[:, None] + size - shared, 1)
     groups = np.zeros(len(size), dtype=np.intp)
@@ -64,8 +63,24 @@ def recurrence(table: Matrix) -> Vector:
     It does if the metaclusters that lie mostly within the population are, together, the SAME as it.
     """
     within = table > table.sum(axis=1, keepdims=True) / 2
-    shared, claimed = (table * within).sum(axis=0), table.sum(axis=1) @ within
+    shared = (table * within).sum(axis=0)
+    claimed = table.sum(axis=1) @ within
     return shared > SAME * (claimed + table.sum(axis=0) - shared)
+
+
+def _shared_centers(labels: Matrix, sizes: Indices, weights: Vector) -> Matrix:
+    """Metaclusters x metaclusters: the weight of the centers that both hold."""
+    spans = [slice(end - size, end) for end, size in zip(np.cumsum(sizes), sizes, strict=True)]
+    shared = np.empty((sizes.sum(), sizes.sum()), np.float32)
+    weights = weights.astype(np.float64)  # once, or every count would
+    width = int(sizes.max())
+    for one, rows in enumerate(spans):
+        row_starts = labels[one].astype(np.intp) * width
+        for other, columns in enumerate(spans[: one + 1]):
+            table = np.bincount(row_starts + labels[other], weights, sizes[one] * width).reshape(-1, width)
+            shared[rows, columns] = table[:, : sizes[other]]
+            shared[columns, rows] = shared[rows, columns].T
+    return shared
 
 
 def _draw_centers(labels: Matrix, random: np.random.Generator) -> tuple[Indices, Vector]:

@@ -1,21 +1,18 @@
 """The populations as tables for people."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import leaves_list, linkage
 
-from vopo.arrays import Indices, Matrix
-from vopo.features.variables import values_for
-from vopo.populations.records import FREQUENCY, STATE, Differences, Populations
-from vopo.project.design import Design
+from vopo.outcomes.contrasts import EffectName
+from vopo.populations.findings import Differences
+from vopo.populations.records import FREQUENCY, STATE, Populations
 
 
 def key_table(populations: Populations, names: Sequence[str]) -> pd.DataFrame:
     """What is known of each population without any outcome. Its number is the one in figures and exports."""
-    return pd.concat([_identity(populations, names), _description(populations)], axis=1)
+    return _side_by_side(_identity(populations, names), _description(populations), _profiles(populations))
 
 
 def frequency_table(populations: Populations) -> pd.DataFrame:
@@ -24,37 +21,30 @@ def frequency_table(populations: Populations) -> pd.DataFrame:
     return table
 
 
-def population_table(
-    populations: Populations, names: Sequence[str], differences: Differences, design: Design
-) -> pd.DataFrame:
+def effect_table(populations: Populations, names: Sequence[str], differences: Differences) -> pd.DataFrame:
     """A row per population, the top one first. The index is the population's position."""
-    columns = _evidence(differences, design, FREQUENCY, "log2_fold_change")
-    columns |= _group_medians(design, populations, populations.frequency, "frequency")
-    table = pd.concat([_identity(populations, names), pd.DataFrame(columns), _description(populations)], axis=1)
+    evidence = _evidence(differences, FREQUENCY, differences.frequency_effect, "frequency")
+    table = _side_by_side(_identity(populations, names), evidence, _description(populations))
     return table.iloc[differences.order]
 
 
-def state_table(
-    populations: Populations, names: Sequence[str], differences: Differences, design: Design
-) -> pd.DataFrame:
+def population_table(populations: Populations, names: Sequence[str], differences: Differences) -> pd.DataFrame:
+    """The effects, with each population's profile."""
+    profiles = _profiles(populations).iloc[differences.order]
+    return _side_by_side(effect_table(populations, names, differences), profiles)
+
+
+def state_table(populations: Populations, names: Sequence[str], differences: Differences) -> pd.DataFrame:
     """A row per state marker in each population, the top one first."""
     rows = np.repeat(np.arange(len(names)), len(populations.state))
-    columns = {"marker": populations.state_markers * len(names)} | _evidence(differences, design, STATE, "shift")
-    columns |= _group_medians(design, populations, populations.state_means, "level")
-    table = pd.concat([_identity(populations, names).iloc[rows].reset_index(drop=True), pd.DataFrame(columns)], axis=1)
-    return table.iloc[
-        by_evidence(table["p_value"], table.get("p_value_ignoring_batches", table["p_value"]), table["shift"].abs())
-    ]
+    identity = _identity(populations, names).iloc[rows].reset_index(drop=True)
+    identity["marker"] = populations.state_markers * len(names)
+    table = _side_by_side(identity, _evidence(differences, STATE, differences.level_effect, "level"))
+    return table.iloc[differences.state_order]
 
 
-def by_evidence(p_value: Any, p_value_ignoring_batches: Any, size: Any) -> Indices:
-    """Rank tests tie often in small studies, and then the larger `size` comes first."""
-    return np.lexsort((-size, np.round(np.log(p_value_ignoring_batches), 9), np.round(np.log(p_value), 9)))
-
-
-def similarity_order(profiles: Matrix) -> Indices:
-    """An order in which like populations are neighbours."""
-    return leaves_list(linkage(profiles, "average", optimal_ordering=True)) if len(profiles) > 1 else np.arange(1)
+def _side_by_side(*tables: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat(tables, axis="columns")
 
 
 def _identity(populations: Populations, names: Sequence[str]) -> pd.DataFrame:
@@ -65,31 +55,27 @@ def _description(populations: Populations) -> pd.DataFrame:
     facts = {
         "number": np.arange(len(populations.ids)) + 1,
         "drafted_name": populations.drafted_names,
-        "mean_frequency": populations.frequency.mean(axis=0),
+        "mean_frequency": populations.mean_frequency,
         "recurrence": populations.recurrence,
     }
-    return pd.concat([pd.DataFrame(facts), pd.DataFrame(populations.profiles, columns=populations.markers)], axis=1)
+    return pd.DataFrame(facts)
 
 
-def _evidence(differences: Differences, design: Design, measures: int | slice, effect: str) -> dict[str, Any]:
+def _profiles(populations: Populations) -> pd.DataFrame:
+    return pd.DataFrame(populations.profiles, columns=populations.markers)
+
+
+def _evidence(differences: Differences, measures: int | slice, effect: EffectName, quantity: str) -> pd.DataFrame:
     columns = {
         "direction": differences.direction,
         "p_value": differences.p_value,
         "fdr": differences.fdr,
-        **({"p_value_ignoring_batches": differences.p_value_ignoring_batches} if design.batches else {}),
-        effect: differences.effect,
+        "p_value_ignoring_batches": differences.p_value_ignoring_batches,
+        effect.key: differences.effect,
         "ci_low": differences.low,
         "ci_high": differences.high,
         "importance": differences.importance,
     }
-    return {name: values[:, measures].ravel() for name, values in columns.items()}
-
-
-def _group_medians(design: Design, populations: Populations, matrix: Matrix, measure: str) -> dict[str, Any]:
-    """The median over subjects, each counted once per class."""
-    if not design.classes:
-        return {}
-    values = pd.DataFrame(values_for(design, matrix, populations.samples).reshape(len(design.samples), -1))
-    medians = values.groupby([np.array(design.labels), np.array(design.subjects)]).mean().groupby(level=0).median()
-    prefix = f"{measure}_change" if design.baselines else measure
-    return {f"{prefix}_{label}": medians.loc[label].to_numpy() for label in design.classes}
+    prefix = f"{quantity}_change" if differences.is_change else quantity
+    columns |= {f"{prefix}_{group}": medians for group, medians in differences.group_medians.items()}
+    return pd.DataFrame({name: values[:, measures].ravel() for name, values in columns.items() if values is not None})

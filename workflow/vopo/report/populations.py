@@ -1,64 +1,98 @@
-"""The populations, and how they differ with one outcome."""
+"""The populations, and how they differ with one outcome, as tables."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from vopo.figures.atlas import METHOD_NAMES
-from vopo.figures.style import FDR
-from vopo.files import load, read_json
-from vopo.populations.records import Atlas, Differences, Populations
-from vopo.populations.tables import population_table, state_table
-from vopo.project.design import Design
+from vopo.arrays import Indices
+from vopo.outcomes.contrasts import EffectName
+from vopo.populations.findings import Differences
+from vopo.populations.records import FREQUENCY, STATE
+from vopo.report.findings import CohortFindings
 
 MOST_ROWS = 300
-_HEADINGS = {
-    "log2_fold_change": "log₂ fold change",
-    "ci_low": "95% low",
-    "ci_high": "95% high",
-    "p_value": "p",
-    "fdr": "FDR",
-}
 
 
-def load_populations(cohort: Mapping[str, Path]) -> tuple[Populations, list[str]]:
-    return load(cohort["populations.npz"], Populations), read_json(cohort["population_names.json"])["names"]
+@dataclass(frozen=True)
+class Finding:
+    population: str
+    marker: str
+    """Empty for a frequency."""
+    direction: str
+    effect: float
+    low: float
+    high: float
+    fdr: float
 
 
-def key_section(populations: Populations, names: Sequence[str], atlas: Atlas) -> dict[str, Any]:
-    columns = {"id": populations.ids, "name": names, "% of cells": 100 * populations.frequency.mean(axis=0)}
-    table = pd.DataFrame(columns).assign(recurrence=populations.recurrence)
-    return {"table": table, "method": METHOD_NAMES[atlas.method], "cells": len(atlas.values)}
+@dataclass(frozen=True)
+class Ranking:
+    effect: EffectName
+    tested: int
+    passed: list[Finding]
+    """Those within the false discovery rate, the clearest first."""
+    table: pd.DataFrame
 
 
-def populations_section(design: Design, cohort: Mapping[str, Path], files: Mapping[str, Path]) -> dict[str, Any]:
-    (populations, names), differences = load_populations(cohort), load(files["differences.npz"], Differences)
-    frequencies = population_table(populations, names, differences, design).iloc[:, : -len(populations.markers)]
-    states = state_table(populations, names, differences, design)
-    return {
-        "test": differences.test,
-        "fdr": FDR,
-        "frequency": _measure(frequencies, "log2_fold_change", design, populations),
-        "state": len(states) and _measure(states, "shift", design, populations),
+def key_rows(cohort: CohortFindings) -> pd.DataFrame:
+    columns = {
+        "id": cohort.populations.ids,
+        "name": cohort.names.names,
+        "% of cells": 100 * cohort.populations.mean_frequency,
+        "recurrence": cohort.populations.recurrence,
     }
+    return pd.DataFrame(columns)
 
 
-def _measure(table: pd.DataFrame, effect: str, design: Design, populations: Populations) -> dict[str, Any]:
-    """The table to show, and the rows that pass the false discovery rate."""
-    numbers = table["population"].map({each: number for number, each in enumerate(populations.ids, 1)})
-    table = table.assign(population="P" + numbers.astype(str) + " " + table["name"])
-    passed = table[table["fdr"] <= FDR]
+def frequency_ranking(cohort: CohortFindings, differences: Differences) -> Ranking:
+    measures = np.full(len(differences.order), FREQUENCY)
+    return _rank(cohort, differences, (differences.order, measures), differences.frequency_effect, "%", factor=100)
 
-    wanted = ["population", "marker", "direction", effect, "ci_low", "ci_high", "p_value", "fdr", "importance"]
-    shown = table.filter(wanted).dropna(axis=1, how="all").rename(columns=_HEADINGS)
-    prefix, heading, factor = ("level", "level", 1) if effect == "shift" else ("frequency", "%", 100)
-    if design.baselines:
-        prefix, heading = f"{prefix}_change", f"change in {heading}"
-    medians = {f"{heading} in {name}": factor * table[f"{prefix}_{name}"] for name in design.classes}
-    return {
-        "tested": int(table["p_value"].notna().sum()),
-        "passed": passed.rename(columns={effect: "effect"}).to_dict("records"),
-        "table": shown.assign(**medians).head(MOST_ROWS),
+
+def state_ranking(cohort: CohortFindings, differences: Differences) -> Ranking | None:
+    if not cohort.populations.state_markers:
+        return None
+    populations, markers = np.divmod(differences.state_order, len(cohort.populations.state))
+    return _rank(cohort, differences, (populations, STATE.start + markers), differences.level_effect, "level", factor=1)
+
+
+def _rank(
+    cohort: CohortFindings,
+    differences: Differences,
+    ranked: tuple[Indices, Indices],
+    effect: EffectName,
+    unit: str,
+    *,
+    factor: float,
+) -> Ranking:
+    """`ranked` gives each row's population and measure."""
+    populations = np.array(cohort.names.labels)[ranked[0]]
+    markers = np.array(["", *cohort.populations.state_markers])[ranked[1]]
+    columns = {
+        "population": populations,
+        "marker": np.where(markers == "", None, markers),  # type: ignore[call-overload]
+        "direction": differences.direction[ranked],
+        effect.label: differences.effect[ranked],
+        "95% low": differences.low[ranked],
+        "95% high": differences.high[ranked],
+        "p": differences.p_value[ranked],
+        "FDR": differences.fdr[ranked],
+        "importance": differences.importance[ranked],
     }
+    heading = f"change in {unit}" if differences.is_change else unit
+    medians = {f"{heading} in {group}": factor * each[ranked] for group, each in differences.group_medians.items()}
+    passed = [
+        Finding(
+            population=populations[row],
+            marker=markers[row],
+            direction=columns["direction"][row],
+            effect=columns[effect.label][row],
+            low=columns["95% low"][row],
+            high=columns["95% high"][row],
+            fdr=columns["FDR"][row],
+        )
+        for row in np.flatnonzero(differences.passes[ranked])
+    ]
+    table = pd.DataFrame(columns).dropna(axis="columns", how="all").assign(**medians)
+    return Ranking(effect, int(np.isfinite(columns["p"]).sum()), passed, table.head(MOST_ROWS))

@@ -5,20 +5,17 @@ from vopo.planning.costs.units import Cost, feature_megabytes, label_megabytes, 
 from vopo.planning.plan import Plan
 
 
-def populations(plan: Plan) -> Cost:
-    labels = label_megabytes(plan.cells)
-    return Cost(megabytes=300 + 4 * pool_megabytes(plan.cells) + 3 * labels, seconds=10 + labels / 3)
+def populations(plan: Plan, source: str) -> Cost:
+    planned = plan.sources[source]
+    labels = label_megabytes(planned)
+    return Cost(megabytes=300 + 4 * pool_megabytes(planned) + 3 * labels, seconds=10 + labels / 3)
 
 
-def quality(plan: Plan) -> Cost:
-    pool = pool_megabytes(plan.cells)
-    distances = megabytes(len(plan.cells.pooled), len(plan.cells.pooled), 8)
-    return Cost(megabytes=4 * pool + 2 * feature_megabytes(plan.cells) + distances, seconds=pool / 10)
-
-
-def cohort_figures(plan: Plan) -> Cost:
-    samples = len(plan.cells.pooled)
-    return Cost(megabytes=500 + samples / 2 + plan.cells.atlas_cells / 200, seconds=20 + samples / 20)
+def quality(plan: Plan, source: str) -> Cost:
+    planned = plan.sources[source]
+    pool = pool_megabytes(planned)
+    distances = megabytes(len(planned.pooled), len(planned.pooled), 8)
+    return Cost(megabytes=4 * pool + 2 * feature_megabytes(planned) + distances, seconds=pool / 10)
 
 
 def differences(plan: Plan, analysis: str) -> Cost:
@@ -32,15 +29,45 @@ def differentiate(plan: Plan, analysis: str) -> Cost:
     return Cost(megabytes=200 + 8 * features, seconds=5 + features / 3 + plan.cells.atlas_cells / 5000)
 
 
-def analysis_figures(plan: Plan, analysis: str) -> Cost:
+def evidence(plan: Plan, analysis: str) -> Cost:
     samples = plan.analyses[analysis].samples
-    return Cost(megabytes=500 + samples / 2 + summary(plan, analysis).megabytes, seconds=30 + samples / 20)
+    return Cost(megabytes=100 + samples / 50 + summary(plan, analysis).megabytes, seconds=5 + samples / 500)
+
+
+def quality_figures(plan: Plan) -> Cost:
+    return _of_samples(len(plan.files))
+
+
+def atlas_figures(plan: Plan) -> Cost:
+    return _of_atlas(plan)
+
+
+def evidence_figures(plan: Plan, analysis: str) -> Cost:
+    return _of_samples(plan.analyses[analysis].samples)
+
+
+def difference_figures(plan: Plan, analysis: str) -> Cost:
+    return _of_samples(plan.analyses[analysis].samples)
+
+
+def map_figures(plan: Plan, analysis: str) -> Cost:
+    return _of_atlas(plan)
+
+
+def look_figures(plan: Plan, analysis: str) -> Cost:
+    planned = plan.analyses[analysis]
+    values = megabytes(planned.samples, planned.variables)
+    return Cost(megabytes=300 + 30 * values, seconds=10 + values)
+
+
+def stability_figures(plan: Plan, analysis: str) -> Cost:
+    return _of_samples(plan.analyses[analysis].samples)
 
 
 def look(plan: Plan, analysis: str) -> Cost:
     variables = plan.analyses[analysis].variables
     correlations = megabytes(variables, variables, 2)
-    return Cost(megabytes=300 + 6 * correlations, seconds=15 + correlations)
+    return Cost(megabytes=look_figures(plan, analysis).megabytes + 6 * correlations, seconds=15 + correlations)
 
 
 def stability(plan: Plan, analysis: str) -> Cost:
@@ -48,14 +75,25 @@ def stability(plan: Plan, analysis: str) -> Cost:
 
 
 def against_clusters(plan: Plan, analysis: str) -> Cost:
-    return Cost(megabytes=300 + 2 * feature_megabytes(plan.cells), seconds=20 + 4 * classify(plan, analysis).seconds)
+    planned = plan.analyses[analysis]
+    validation = len(planned.split_chunks) * classify(plan, analysis).seconds
+    return Cost(megabytes=300 + 2 * feature_megabytes(plan.cells), seconds=20 + 4 * validation)
 
 
 def export_sample(plan: Plan, sample: str, format: str) -> Cost:
-    events = plan.files[plan.exports[sample]].events
+    events = plan.files[plan.populations.exports[sample]].events
     size = megabytes(events, len(plan.cells.cohort.markers))
     return Cost(megabytes=300 + 8 * size, seconds=events * plan.cells.metaclusters / 5e7)
 
 
 def report(plan: Plan) -> Cost:
     return Cost(megabytes=200 + label_megabytes(plan.cells), seconds=10 * len(plan.analyses))
+
+
+def _of_samples(samples: int) -> Cost:
+    return Cost(megabytes=300 + samples / 2, seconds=10 + samples / 50)
+
+
+def _of_atlas(plan: Plan) -> Cost:
+    cells = plan.cells.atlas_cells
+    return Cost(megabytes=400 + cells / 200, seconds=10 + cells / 20_000)

@@ -1,0 +1,60 @@
+"""Drawing the charts that a type of outcome describes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from vopo.figures.colours import group_colours
+from vopo.figures.gallery import Gallery
+from vopo.figures.layout import panels
+from vopo.figures.marks import GUIDE, add_legend, name_columns, name_rows
+from vopo.figures.style import HALF_WIDTH, WIDTH
+from vopo.outcomes.charts import Band, Chart, Dots, Guide, Line, Mark, Plot
+
+
+def draw_chart(gallery: Gallery, chart: Chart) -> None:
+    figure, grid = _panels(chart)
+    for axes, plot in zip(grid, chart.plots, strict=True):
+        _draw_plot(axes, plot, group_colours(chart.colours))
+    gallery.add(chart.name, figure, chart.table)
+
+
+def _panels(chart: Chart) -> tuple[Figure, list[Axes]]:
+    count = len(chart.plots)
+    if chart.wide:
+        has_names = any(plot.x.ticks and plot.x.ticks.upright for plot in chart.plots)
+        return panels(count, columns=1, size=(WIDTH, 3.3 if has_names else 2.8))
+    side = HALF_WIDTH if count == 1 else WIDTH / 3
+    return panels(count, columns=4, size=(side, side))
+
+
+def _draw_plot(axes: Axes, plot: Plot, colours: Sequence[str]) -> None:
+    for mark in plot.marks:
+        _draw_mark(axes, mark, colours)
+    axes.set(title=plot.title, xlabel=plot.x.label, ylabel=plot.y.label, xlim=plot.x.limits, ylim=plot.y.limits)
+    if ticks := plot.x.ticks:
+        name_columns(axes, ticks.labels, ticks.places, size=6, rotation=90 if ticks.upright else 0)
+    if ticks := plot.y.ticks:
+        name_rows(axes, ticks.labels, ticks.places)
+    if ticks := plot.headings:
+        name_columns(axes, ticks.labels, ticks.places, top=True, size=8, rotation=90 if ticks.upright else 0)
+    if plot.same_scales:
+        axes.set_aspect(1)
+    if named := [line for line in axes.lines if line.get_gid()]:
+        add_legend(axes, named, [line.get_gid() or "" for line in named])
+
+
+def _draw_mark(axes: Axes, mark: Mark, colours: Sequence[str]) -> None:
+    match mark:
+        case Guide():
+            axes.plot(mark.x, mark.y, **GUIDE)
+        case Line():
+            axes.plot(mark.x, mark.y, color=colours[mark.colour], linewidth=1.6, gid=mark.label)
+        case Band():
+            axes.fill_between(mark.x, mark.low, mark.high, color=colours[mark.colour], alpha=0.16, linewidth=0)
+        case Dots():
+            own = [colours[colour] for colour in mark.colours]
+            axes.vlines(mark.x, mark.low, mark.high, colors=own, alpha=0.4, linewidth=min(1.6, 200 / len(own)))
+            axes.scatter(mark.x, mark.y, s=np.clip(1500 / len(own), 3, 18), color=own, linewidth=0, zorder=3)

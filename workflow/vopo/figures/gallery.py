@@ -1,0 +1,72 @@
+"""A folder of figures, each with its numbers. The same inputs give the same bytes."""
+
+import shutil
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+from PIL.Image import Image
+from pypdfium2 import PdfDocument
+
+from vopo.figures.layout import lay_out
+from vopo.figures.previews import Preview, Previews
+from vopo.figures.style import house_style
+from vopo.figures.typeface import cover_other_scripts
+from vopo.files import write_table
+from vopo.records import load_record, save_record
+
+DPI = 200
+
+
+@dataclass(frozen=True)
+class Gallery:
+    folder: Path
+    previews: dict[str, Preview] = field(default_factory=dict)
+
+    def add(self, name: str, figure: Figure, table: pd.DataFrame) -> None:
+        """Write NAME.pdf, NAME.png and the numbers behind them as NAME.tsv."""
+        self.add_table(name, table)
+        pdf = self.folder / f"{name}.pdf"
+        cover_other_scripts(figure)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")  # drawn as a box; the table has the name
+            lay_out(figure)
+            figure.savefig(pdf, dpi=DPI, metadata={"CreationDate": None})
+        image = _render(pdf.read_bytes())
+        image.save(self.folder / f"{name}.png", dpi=(DPI, DPI), compress_level=3)
+        self.previews[name] = Preview.of(image, DPI)
+
+    def add_table(self, name: str, table: pd.DataFrame) -> None:
+        write_table(self.folder / f"{name}.tsv", table)
+
+
+@contextmanager
+def open_gallery(folder: Path, previews: Path | None = None) -> Iterator[Gallery]:
+    """Figures that are made within this have the house style."""
+    folder.mkdir(parents=True, exist_ok=True)
+    gallery = Gallery(folder)
+    with house_style():
+        yield gallery
+    if previews:
+        save_record(previews, Previews(gallery.previews))
+
+
+def join_galleries(parts: Sequence[Path], part_previews: Sequence[Path], folder: Path, previews: Path) -> None:
+    """Several jobs share the drawing of one folder, but only one can own it."""
+    for part in parts:
+        shutil.copytree(part, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
+    joined: dict[str, Preview] = {}
+    for path in part_previews:
+        joined |= load_record(path, Previews).by_name
+    save_record(previews, Previews(joined))
+
+
+def _render(pdf: bytes) -> Image:
+    """Several times as quick as having Matplotlib draw the figure again."""
+    scale = DPI / 72 - 1e-6  # sizes are rounded up, and a rounding error must not add a pixel
+    with closing(PdfDocument(pdf)) as document:
+        return document[0].render(scale=scale, rev_byteorder=True).to_pil().convert("RGB")

@@ -1,0 +1,127 @@
+"""The atlas by outcome, and by differentiation score."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from vopo.arrays import Indices, Matrix
+from vopo.features.rows import rows_of
+from vopo.figures.canvas import NO_CELL, Maps, as_bytes, paint
+from vopo.figures.colours import FAINT, SEQUENTIAL, SIGNED, colour_scale, group_colours
+from vopo.figures.gallery import Gallery
+from vopo.labels import shorten
+from vopo.outcomes.charts import Levels, Scale
+from vopo.populations.records import FREQUENCY, STATE, Atlas, Differentiation, Populations
+from vopo.project.design import Design
+
+NOT_ANALYSED = -1
+
+_SCORE_NAMES = {
+    "rank_sum": "−log₁₀ p, rank-sum",
+    "signed_rank": "−log₁₀ p, signed-rank",
+    "fold_change": "log₂ fold change",
+    "correlation": "Spearman correlation",
+}
+# The colour scale reaches at least this far, so that noise is not stretched to look like signal.
+_LEAST_REACH = {"rank_sum": 2, "signed_rank": 2, "fold_change": 1, "correlation": 0.5}
+
+
+def design_rows(atlas: Atlas, populations: Populations, design: Design) -> Indices:
+    """Each cell's sample as a row of the design, or NOT_ANALYSED."""
+    rows = np.full(len(populations.samples), NOT_ANALYSED)
+    rows[rows_of(design.samples, populations.samples)] = np.arange(len(design.samples))
+    return rows[atlas.owners]
+
+
+def frequency_score_name(scores: Differentiation) -> str:
+    return _SCORE_NAMES[scores.statistic]
+
+
+def level_score_name(scores: Differentiation) -> str:
+    return "Shift in mean level" if scores.statistic == "fold_change" else _SCORE_NAMES[scores.statistic]
+
+
+def reach_of(values: Matrix, scores: Differentiation) -> float:
+    """The far end of the colour scale."""
+    return max(float(np.quantile(np.abs(values), 0.9995)), _LEAST_REACH[scores.statistic])
+
+
+def draw_atlas_by_outcome(gallery: Gallery, atlas: Atlas, populations: Populations, design: Design) -> None:
+    rows = design_rows(atlas, populations, design)
+    match design.outcomes.portrayal().colouring():
+        case Levels() as levels:
+            maps, outcomes = _map_levels(atlas, populations, levels, rows)
+        case Scale() as scale:
+            maps, outcomes = _map_scale(atlas, populations, scale, rows)
+    maps.add_to(gallery, "atlas_groups", outcomes.to_frame("outcome"))
+
+
+def draw_differentiation(
+    gallery: Gallery, atlas: Atlas, populations: Populations, scores: Differentiation, numbered: Sequence[int]
+) -> None:
+    maps = Maps.in_grid(atlas, populations, 2, footer=0.5)
+    left, right = maps.squares
+    name = frequency_score_name(scores)
+
+    unsigned = scores.unsigned[:, FREQUENCY]
+    scale = colour_scale(SEQUENTIAL, 0, reach_of(unsigned, scores))
+    maps.show_values(left, unsigned, scale)
+    maps.title(left, "Where frequencies differ")
+    maps.board.colour_bar(scale, 0.25, name)
+
+    signed = scores.signed[:, FREQUENCY]
+    reach = reach_of(signed, scores)
+    scale = colour_scale(SIGNED, -reach, reach)
+    maps.show_values(right, signed, scale)
+    maps.title(right, "In which direction")
+    maps.board.colour_bar(scale, 0.75, _with_direction(name, scores))
+
+    maps.number_populations(maps.squares, numbered)
+    maps.add_to(gallery, "differentiation", pd.DataFrame({"unsigned": unsigned, "signed": signed}))
+
+
+def draw_functional_maps(gallery: Gallery, atlas: Atlas, populations: Populations, scores: Differentiation) -> None:
+    if not populations.state_markers:
+        return
+    signed = scores.signed[:, STATE]
+    reach = reach_of(signed, scores)
+    scale = colour_scale(SIGNED, -reach, reach)
+    maps = Maps.in_grid(atlas, populations, len(populations.state), footer=0.5)
+    for square, marker, values in zip(maps.squares, populations.state_markers, signed.T, strict=True):
+        maps.show_values(square, values, scale)
+        maps.title_with_marker(square, marker)
+    maps.board.colour_bar(scale, 0.5, _with_direction(level_score_name(scores), scores))
+    maps.add_to(gallery, "functional_maps", pd.DataFrame(signed, columns=populations.state_markers))
+
+
+def _map_levels(atlas: Atlas, populations: Populations, levels: Levels, rows: Indices) -> tuple[Maps, pd.Series]:
+    """Each level shows equally many cells, or the one with more samples would look denser everywhere."""
+    count = len(levels.levels)
+    codes = np.where(rows == NOT_ANALYSED, NOT_ANALYSED, levels.codes[rows])
+    members = [np.flatnonzero(codes == code) for code in range(count)]
+    fewest = min((len(cells) for cells in members if len(cells)), default=0)
+    members = [cells[:fewest] for cells in members]
+
+    maps = Maps.in_grid(atlas, populations, count, footer=0.15)
+    others = np.where(maps.canvas.top == NO_CELL, NO_CELL, 0)
+    for square, name, cells, colour in zip(maps.squares, levels.levels, members, group_colours(count), strict=True):
+        layers = np.where(maps.canvas.on_top(cells) == NO_CELL, others, 1)
+        maps.show(square, paint(as_bytes([FAINT, colour]), layers))
+        maps.title(square, f"{shorten(name, round(square.side * 8.3))} ({len(cells):,} cells)")
+    shown = np.sort(np.concatenate(members))
+    return maps, pd.Series(np.array(levels.levels)[codes[shown]], shown)
+
+
+def _map_scale(atlas: Atlas, populations: Populations, outcome: Scale, rows: Indices) -> tuple[Maps, pd.Series]:
+    shown = np.flatnonzero(rows != NOT_ANALYSED)
+    values = outcome.values[rows]
+    scale = colour_scale(SEQUENTIAL, outcome.values.min(), outcome.values.max())
+    maps = Maps.in_grid(atlas, populations, 1, footer=0.45)
+    maps.show(maps.squares[0], paint(scale.to_rgba(values, bytes=True), maps.canvas.on_top(shown)))
+    maps.board.colour_bar(scale, 0.5, shorten(outcome.name))
+    return maps, pd.Series(values[shown], shown)
+
+
+def _with_direction(name: str, scores: Differentiation) -> str:
+    return f"{name}; above 0: {shorten(scores.rising, 36)}"

@@ -1,0 +1,78 @@
+"""A gated table against the clusters."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from vopo.evaluation.rivals import Contest
+from vopo.figures.colours import ACCENT, ALERT, DIVERGING, INK, MUTED, colour_scale
+from vopo.figures.gallery import Gallery
+from vopo.figures.layout import one_panel, panels
+from vopo.figures.marks import name_columns, name_rows, shade
+from vopo.figures.style import WIDTH
+from vopo.figures.table_look import variable_label
+from vopo.labels import shorten
+from vopo.tables.records import AgainstClusters
+
+MOST_VARIABLES = 40
+
+
+def draw_against_clusters(gallery: Gallery, against: AgainstClusters) -> None:
+    gallery.add_table("best_tracked", against.best_tracked)
+    _draw_difference(gallery, against.contests)
+    if len(against.tracking):
+        _draw_tracking(gallery, against.tracking)
+
+
+def _draw_difference(gallery: Gallery, contests: Mapping[str, Contest]) -> None:
+    table = pd.DataFrame(_row(name, contest) for name, contest in contests.items())
+    metric = next(iter(contests.values())).metric
+    figure, (each, between) = panels(2, columns=2, size=(WIDTH / 2, 1.2 + 0.4 * len(table)), sharey=True)
+    _draw_estimates(each, table, "gates", offset=-0.15, colour=ALERT, shape="s")
+    _draw_estimates(each, table, "clusters", offset=0.15, colour=ACCENT, shape="o")
+    _draw_estimates(between, table, "difference", offset=0, colour=INK, shape="o")
+    each.axvline(metric.chance, color=MUTED, linestyle=":", linewidth=0.8)
+    between.axvline(0, color=MUTED, linestyle=":", linewidth=0.8)
+    each.set(xlabel=metric.title, ylim=(len(table) - 0.5, -0.5))
+    between.set_xlabel(f"{metric.title} of clusters less that of gates")
+    name_rows(each, map(shorten, contests))
+    figure.legend(*each.get_legend_handles_labels(), loc="outside upper left", ncols=2)
+    gallery.add("difference", figure, table)
+
+
+def _row(name: str, contest: Contest) -> dict[str, str | float]:
+    row: dict[str, str | float] = {
+        "clusters_analysis": name,
+        "metric": contest.metric.key,
+        "samples": contest.samples,
+        "subjects": contest.subjects,
+    }
+    for column, score in {
+        "gates": contest.gates,
+        "clusters": contest.clusters,
+        "difference": contest.difference,
+    }.items():
+        row |= {column: score.value, f"{column}_low": score.low, f"{column}_high": score.high}
+    return row
+
+
+def _draw_estimates(axes: Axes, table: pd.DataFrame, column: str, *, offset: float, colour: str, shape: str) -> None:
+    places = np.arange(len(table)) + offset
+    axes.hlines(places, table[f"{column}_low"], table[f"{column}_high"], color=colour)
+    axes.plot(table[column], places, shape, color=colour, label=column.capitalize())
+
+
+def _draw_tracking(gallery: Gallery, correlations: pd.DataFrame) -> None:
+    """The best-tracked variables, each next to the others that the same population tracks."""
+    best = correlations.head(MOST_VARIABLES)
+    shown = best.iloc[np.argsort(np.nanargmax(best, axis=1), kind="stable")]
+    figure, axes = one_panel(WIDTH, 2.2 + 0.13 * len(shown))
+    scale = colour_scale(DIVERGING, -1, 1)
+    shade(axes, shown, scale)
+    axes.plot(np.nanargmax(shown, axis=1), range(len(shown)), "o", color="white", markeredgecolor=INK, markersize=3)
+    name_columns(axes, map(shorten, shown.columns), rotation=90, size=6)
+    name_rows(axes, map(variable_label, shown.index), size=6)
+    figure.colorbar(scale, ax=axes, label="Spearman's correlation over samples", aspect=30)
+    gallery.add("tracking", figure, correlations.reset_index(names="gate"))

@@ -1,0 +1,51 @@
+"""What the report is told of the project. It may be emailed, so nothing here holds a path."""
+
+from dataclasses import dataclass
+
+from vopo.clustering.settings import Clustering, Metaclustering
+from vopo.evaluation.settings import CrossValidation
+from vopo.features.settings import FeatureChoice
+from vopo.project.design import Design
+
+Conditions = dict[str, list[str]]
+"""The values that a sample must have in some columns of the sheet."""
+Gates = dict[str, dict[str, float]]
+"""By marker, the bounds `above` and `below`."""
+
+
+@dataclass(frozen=True)
+class ReportedCells:
+    compensated_files: int
+    spillover_was_supplied: bool
+    gates: Gates
+    transform: str
+    cofactors: list[float]
+    """The distinct ones, in rising order."""
+    clustering: Clustering
+    metaclustering: Metaclustering
+    solutions: int
+    atlas_gates: Gates
+
+
+@dataclass(frozen=True)
+class ReportedAnalysis:
+    design: Design
+    is_of_table: bool
+    where: Conditions
+    baseline: Conditions
+    features: FeatureChoice
+    validation: CrossValidation
+    permutations: int
+    bootstraps: int
+    differentiation_where: Conditions
+
+
+@dataclass(frozen=True)
+class ReportedProject:
+    simulated: bool
+    notes: list[str]
+    seed: int
+    versions: dict[str, str]
+    holdout: Conditions
+    cells: ReportedCells | None
+    analyses: dict[str, ReportedAnalysis]
