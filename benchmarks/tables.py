@@ -7,7 +7,7 @@ import pandas as pd
 import yaml
 from scipy.special import expit
 
-from benchmarks.cohorts import run
+from benchmarks.projects import run
 from benchmarks.kernels import Row
 from benchmarks.penalised import simulate_table
 from vopo.files import write_table, write_text
@@ -31,4 +31,4 @@ def measure(real_counts: Path | None) -> list[Row]:
 def time_project(name: str, target: int, analysis: dict[str, str], **config: str) -> Row:
     with TemporaryDirectory() as scratch:
         write_text(Path(scratch, "config/config.yaml"), yaml.safe_dump({**config, "analyses": {"gates": analysis}}))
-        return {"table": name, "whole run, s": run(Path(scratch)), "target, s": target}
+        return {"table": name, "whole run, s": run(Path(scratch)).seconds, "target, s": target}

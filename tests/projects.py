@@ -4,8 +4,10 @@ import csv
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import yaml
@@ -99,9 +101,26 @@ def vopo(*arguments, succeeds=True, env=None, **options):
     return done.stdout
 
 
-def jobs_to_run(folder, **options):
+def start_until(folder, log, *arguments, **options):
+    """Start a run, and return it once a job has opened a log that matches, or it has ended."""
+    shutil.rmtree(folder / "logs", ignore_errors=True)
+    quietly = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    run = subprocess.Popen([BIN / "vopo", "run", folder, *arguments], start_new_session=True, **quietly | options)
+    while run.poll() is None and not any(folder.glob(f"logs/{log}")):
+        time.sleep(0.02)
+    return run
+
+
+def kill_during(folder, log, *arguments):
+    """Kill vopo alone, and leave its jobs to their fate."""
+    run = start_until(folder, log, *arguments)
+    run.kill()
+    return run.wait()
+
+
+def jobs_to_run(folder, *arguments, **options):
     """How many jobs of each rule the next run would have."""
-    table = vopo("run", folder, "-n", "--quiet", "rules", **options)
+    table = vopo("run", folder, "-n", "--quiet", "rules", *arguments, **options)
     return {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
 
 
@@ -114,3 +133,16 @@ def numbers_of(folder):
     paths = [folder / VERDICTS, *folder.glob("results/analyses/*/summary.json")]
     paths += folder.glob("results/analyses/*/predictions.tsv")
     return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
+
+
+def contents_of(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def results_of(folder):
+    """The bytes of every result, but for the report's date."""
+    contents = contents_of(folder / "results")
+    contents["report.html"] = re.sub(rb"<time.*?</time>", b"", contents["report.html"])
+    return {
+        name: content for name, content in contents.items() if not Path(name).name.startswith(".") and name[0] != "."
+    }

@@ -58,9 +58,10 @@ def test_a_reinstall_reclusters_nothing(installed_vopo, project):
 
 
 def test_plain_snakemake_runs_a_project_from_a_clone(project, finished_project):
-    (project / "work/features.npz").unlink()
-    run(BIN / "snakemake", VERDICTS, "--cores", "2", "--directory", project, "--forcerun", "features", cwd=REPOSITORY)
-    assert (project / "work/features.npz").exists()
+    features = project / "work/sources/cells/features.npz"
+    features.unlink()
+    run(BIN / "snakemake", VERDICTS, "--cores", "2", "--directory", project, cwd=REPOSITORY)
+    assert features.exists()
     assert numbers_of(project) == numbers_of(finished_project)
 
 

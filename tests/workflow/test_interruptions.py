@@ -6,9 +6,10 @@ import signal
 import subprocess
 import time
 
+import psutil
 import pytest
 
-from projects import BIN, VERDICTS, numbers_of, vopo
+from projects import BIN, VERDICTS, contents_of, edit_config, kill_during, numbers_of, start_until, vopo
 
 
 @pytest.fixture
@@ -18,26 +19,9 @@ def unstarted(project):
     return project
 
 
-@contextlib.contextmanager
-def running_until(project, pattern):
-    """Start a run, yield once a job has opened this log, and then kill the run and all its jobs."""
-    command = [BIN / "vopo", "run", project, VERDICTS, "--cores", "2"]
-    run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True)
-    try:
-        while not any(project.glob(pattern)):
-            assert run.poll() is None
-            time.sleep(0.02)
-        yield
-    finally:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(run.pid, signal.SIGKILL)
-        run.wait()
-
-
 def test_a_run_killed_at_each_stage_resumes_to_the_same_results(unstarted, finished_project):
-    for stage in ("cluster/*P07*", "metacluster/*", "features.log", "permute/response/*"):
-        with running_until(unstarted, f"logs/{stage}"):
-            pass
+    for stage in ("cluster/*P07*", "metacluster/*/*", "features/*", "permute/response/*"):
+        assert kill_during(unstarted, stage, VERDICTS, "--cores", "2") == -signal.SIGKILL
     assert "stale lock" in vopo("run", unstarted, VERDICTS)
     assert numbers_of(unstarted) == numbers_of(finished_project)
     assert not list(unstarted.rglob(".partial-*"))
@@ -64,8 +48,47 @@ def test_ctrl_c_stops_a_run_without_a_traceback(unstarted):
 
 
 def test_a_second_run_is_refused_while_the_first_works(unstarted):
-    with running_until(unstarted, "logs/cluster/*"):
+    first = start_until(unstarted, "cluster/*")
+    first.send_signal(signal.SIGSTOP)
+    try:
         assert "Another run is working" in vopo("run", unstarted, succeeds=False)
+    finally:
+        first.kill()
+        first.wait()
+
+
+def test_a_job_that_outlives_its_run_changes_nothing_of_the_next(project):
+    edit_config(project, lambda config: config["analyses"]["response"].update(trees=3000))
+    first = start_until(project, "classify/response/*", VERDICTS)
+    os.killpg(first.pid, signal.SIGSTOP)
+    first.kill()
+    first.wait()
+    edit_config(project, lambda config: config["analyses"]["response"].update(trees=40))
+    vopo("run", project, VERDICTS)
+    before = contents_of(project / "work"), numbers_of(project)
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(first.pid, signal.SIGCONT)
+    while any(process.status() != psutil.STATUS_ZOMBIE for process in processes_in(first.pid)):
+        time.sleep(0.05)
+    assert (contents_of(project / "work"), numbers_of(project)) == before
+
+
+def processes_in(group):
+    for process in psutil.process_iter():
+        with contextlib.suppress(ProcessLookupError):
+            if os.getpgid(process.pid) == group:
+                yield process
+
+
+def test_a_job_that_the_system_kills_is_named(unstarted):
+    run = start_until(unstarted, "cluster/*", "--cores", "1", "--until", "cluster", stderr=subprocess.PIPE, text=True)
+    for worker in psutil.Process(run.pid).children():
+        worker.kill()
+    said = run.communicate()[1]
+    assert run.returncode
+    assert "cluster" in said
+    assert "memory" in said
+    assert "Traceback" not in said
 
 
 def test_a_full_disk_is_named_and_the_run_resumes(unstarted, finished_project):

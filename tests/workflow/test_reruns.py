@@ -2,12 +2,14 @@
 
 import os
 import shutil
+import time
 
 import pytest
 
 from projects import (
     QUICK,
     VERDICTS,
+    contents_of,
     edit_config,
     edit_sheet,
     edit_text,
@@ -22,9 +24,50 @@ CLUSTERING = {"cluster", "pool", "metacluster", "features"}
 DOWNSTREAM = {"pool", "metacluster", "features", "classify", "permute", "model", "populations", "embed", "report"}
 
 
-def test_a_moved_project_has_nothing_to_do_even_without_snakemakes_records(project):
-    shutil.rmtree(project / ".snakemake")
-    assert jobs_to_run(project) == {}
+def flip_a_label(project):
+    edit_sheet(project, lambda rows: [rows[0] | {"response": rows[1]["response"]}, *rows[1:]])
+
+
+def test_a_copy_without_times_or_snakemakes_records_has_nothing_to_do(finished_project, tmp_path):
+    copy = shutil.copytree(finished_project, tmp_path / "copy", copy_function=shutil.copyfile)
+    shutil.rmtree(copy / ".snakemake")
+    assert jobs_to_run(copy) == {}
+
+
+def test_a_project_from_a_later_time_zone_notices_an_edit(project):
+    later = time.time() + 9 * 3600
+    for path in project.rglob("*"):
+        os.utime(path, (later, later))
+    flip_a_label(project)
+    vopo("run", project, VERDICTS)
+    assert sorted(summary_of(project)["classes"].values()) == [6, 8]
+
+
+def test_a_dry_run_writes_nothing(project):
+    flip_a_label(project)
+    before = contents_of(project)
+    assert "summary" in jobs_to_run(project)
+    assert contents_of(project) == before
+
+
+def test_an_emptied_intermediate_file_is_made_again(project, finished_project):
+    for pattern in ("work/sources/*/features.npz", "work/checksums.json", "work/receipts/pool/*"):
+        next(project.glob(pattern)).write_bytes(b"")
+    vopo("run", project, VERDICTS)
+    assert numbers_of(project) == numbers_of(finished_project)
+
+
+def test_a_forced_rule_reruns_all_that_follows(project):
+    jobs = jobs_to_run(project, "--forcerun", "features")
+    assert jobs.keys() >= {"features", "classify", "report"}
+    assert "metacluster" not in jobs
+
+
+def test_more_permutations_rerun_no_selection_classification_or_model(project):
+    edit_config(project, lambda config: config["analyses"]["response"].update(permutations=199))
+    jobs = jobs_to_run(project)
+    assert jobs.keys() >= {"permute", "summary"}
+    assert not {"select", "classify", "model", "differences"} & jobs.keys()
 
 
 def test_reordering_the_sheet_changes_no_analysis(project):
@@ -33,7 +76,7 @@ def test_reordering_the_sheet_changes_no_analysis(project):
 
 
 def test_fixing_a_label_reclusters_nothing(project):
-    edit_sheet(project, lambda rows: [rows[0] | {"response": rows[1]["response"]}, *rows[1:]])
+    flip_a_label(project)
     jobs = jobs_to_run(project)
     assert jobs["classify"] == 2
     assert not (CLUSTERING | {"embed", "populations"}) & jobs.keys()
@@ -56,10 +99,11 @@ def test_adding_a_sample_clusters_that_one_alone(project):
     assert jobs.keys() >= DOWNSTREAM
 
 
-def test_a_file_replaced_by_an_older_one_is_clustered_again(project):
+def test_a_file_replaced_at_the_same_size_and_time_is_clustered_again(project):
     path = project / "data/fcs/P06.fcs"
+    before = path.stat()
     path.write_bytes(path.read_bytes()[:-400] + path.read_bytes()[-800:-400])
-    os.utime(path, (1e9, 1e9))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     jobs = jobs_to_run(project)
     assert jobs["cluster"] == 1
     assert jobs.keys() >= DOWNSTREAM
