@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks import atlas, avx2, calibration, choices, cohorts, frequencies, kernels, penalised, tables
+from benchmarks import atlas, avx2, calibration, choices, cohorts, frequencies, kernels, overhead, penalised, tables
 from benchmarks.kernels import Row
 
 PARTS: dict[str, Callable[[Path | None], Iterable[list[Row]]]] = {
@@ -13,6 +13,7 @@ PARTS: dict[str, Callable[[Path | None], Iterable[list[Row]]]] = {
     "atlas": lambda data: [atlas.measure(data and data / "cohorts/bcrxl_paired")],
     "flowsom": lambda data: [frequencies.measure()],
     "cohorts": lambda data: cohorts.measure(),
+    "overhead": lambda data: overhead.measure(),
     "tables": lambda data: [tables.measure(data and data / "tables/aml_counts")],
     "calibration": lambda data: [calibration.measure()],
     "choices": lambda data: choices.measure(),

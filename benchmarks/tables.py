@@ -7,9 +7,9 @@ import pandas as pd
 import yaml
 from scipy.special import expit
 
-from benchmarks.projects import run
 from benchmarks.kernels import Row
 from benchmarks.penalised import simulate_table
+from benchmarks.projects import run
 from vopo.files import write_table, write_text
 
 

@@ -25,6 +25,7 @@ def using(clone):
     [
         ("clustering/kernels.py", "cluster", "bootstrap"),
         ("learners/trees.py", "classify", "metacluster"),
+        ("outcomes/classes.py", "permute", "features"),
         ("report/static/report.css", "report", "summary"),
     ],
 )

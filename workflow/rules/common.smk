@@ -79,10 +79,3 @@ def only_with(trait, paths):
 def if_made(pattern, paths):
     """All of an optional target, if any of it was made before."""
     return list(paths) if any(Path().glob(pattern)) else []
-
-
-use rule job as settings with:
-    output:
-        file="work/settings/{name}",
-    params:
-        content=lambda wildcards: plan.settings[wildcards.name],

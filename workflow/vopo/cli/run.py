@@ -11,9 +11,10 @@ from rich.text import Text
 
 from vopo.cli.progress import StageProgress
 from vopo.errors import InputError
-from vopo.files import read_json
+from vopo.evaluation.findings import Overview
 from vopo.locations import APP
 from vopo.project.config import CONFIG
+from vopo.records import load_record
 
 TARGETS = ("all", "compare", "export_fcs", "export_anndata")
 _COLOURS = {"signal": "green", "no evidence": "yellow", "confounded": "red", None: "default"}
@@ -101,16 +102,15 @@ def _take_directory(words: list[str]) -> Path:
 
 
 def _announce(directory: Path, console: Console) -> None:
-    analyses = read_json(directory / "work/overview.json")["analyses"]
+    analyses = load_record(directory / "work/overview.json", Overview).analyses
     for row in analyses:
-        console.print(
-            Text.assemble(
-                "\n", f"{row['analysis']}: ", (row["verdict"] or "not tested", f"bold {_COLOURS[row['verdict']]}")
-            )
-        )
-        console.print(row["sentence"])
-        if len(analyses) > 1 and row["p_value"] is not None:
-            console.print(f"Adjusted for the number of analyses, p = {row['adjusted_p_value']:.2g}.")
-        if row["holdout"]:
-            console.print(row["holdout"])
+        verdict = row.verdict or "not tested", f"bold {_COLOURS[row.verdict]}"
+        console.print(Text.assemble("\n", f"{row.analysis}: ", verdict))
+        console.print(row.sentence)
+        for caution in row.cautions:
+            console.print(caution)
+        if len(analyses) > 1 and row.p_value is not None:
+            console.print(f"Adjusted for the number of analyses, p = {row.adjusted_p_value:.2g}.")
+        if row.holdout:
+            console.print(row.holdout)
     console.print(f"\nReport: {directory / 'results/report.html'}")

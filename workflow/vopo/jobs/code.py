@@ -1,4 +1,4 @@
-"""The code that a job runs: its script, and all that the script imports."""
+"""The code that a job runs: its script, its params' classes, and all that they import."""
 
 import re
 from functools import cache
@@ -10,6 +10,7 @@ from vopo.locations import LIBRARY, SCRIPTS
 
 # Parsing every module would add a third of a second to each run.
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
+_CLASS_IN_SETTINGS = re.compile(r'"class": "(vopo[\w.]*):')
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "PIL": "pillow", "yaml": "pyyaml"}
 # These are imported by name, only where the settings choose their method.
 _BY_METHOD = {"flowsom": "flowsom", "leiden": "igraph", "umap": "umap-learn"}
@@ -20,25 +21,27 @@ def script_of(rule: str) -> Path:
 
 
 def describe_code(rule: str, settings: str) -> list[str]:
-    """A checksum of the rule's own code, and the version of each method's library that the settings choose."""
+    """A checksum of the job's own code, and the version of each method's library that the settings choose."""
+    # a param brings its methods along, though the script may import only its base class
+    of_params = filter(None, map(_module_file, _CLASS_IN_SETTINGS.findall(settings)))
     chosen = [library for method, library in _BY_METHOD.items() if f'"{method}"' in settings]
-    return [_checksum_of_code(rule), *map(_version, chosen)]
+    return [_checksum_of_code(frozenset([script_of(rule), *of_params])), *map(_version, chosen)]
 
 
 @cache
-def _checksum_of_code(rule: str) -> str:
-    modules, libraries = _all_imported(script_of(rule))
+def _checksum_of_code(roots: frozenset[Path]) -> str:
+    modules, libraries = _all_imported(roots)
     files = {*modules, *(file for module in modules for file in _data_files(module.parent))}
     # by content alone, so that a wheel and a clone agree
     parts = [*sorted(map(_checksum_of_file, files)), *sorted(map(_version, libraries))]
     return sha256("\n".join(parts).encode()).hexdigest()
 
 
-def _all_imported(script: Path) -> tuple[set[Path], set[str]]:
-    """vopo's own files that a script reaches, and the names of the other packages."""
-    modules = {script}
+def _all_imported(roots: frozenset[Path]) -> tuple[set[Path], set[str]]:
+    """vopo's own files that these reach, and the names of the other packages."""
+    modules = set(roots)
     libraries = set()
-    unread = [script]
+    unread = list(roots)
     while unread:
         for name in _imported_names(unread.pop()):
             package = name.partition(".")[0]

@@ -60,7 +60,8 @@ def is_result(path: Path) -> bool:
 
 def _as_json(value: Any) -> Any:
     if is_dataclass(value):
-        return [type(value).__name__, {field.name: getattr(value, field.name) for field in fields(value)}]
+        content = {field.name: getattr(value, field.name) for field in fields(value)}
+        return {"class": f"{type(value).__module__}:{type(value).__name__}", "fields": content}
     if isinstance(value, np.ndarray) and value.dtype != object:
         return [value.dtype.str, value.shape, sha256(value.tobytes()).hexdigest()]
     if isinstance(value, np.generic):

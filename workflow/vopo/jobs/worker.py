@@ -77,12 +77,6 @@ def _arguments(main: Callable[..., None], task: Task) -> dict[str, Any]:
 
 
 def _as_declared(paths: list[Path], declared: Any) -> Any:
-    from vopo.files import read_json
-
-    if declared == dict[str, Any]:
-        return read_json(paths[0])
-    if declared == list[dict[str, Any]]:
-        return list(map(read_json, paths))
     if declared == list[Path]:
         return paths
     if declared == Path | None and not paths:

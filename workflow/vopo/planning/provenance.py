@@ -14,7 +14,7 @@ from vopo.project.config import typed_path
 from vopo.project.sample_files import readable
 
 _PACKAGES = (
-    *("numpy", "scipy", "scikit-learn", "numba", "openTSNE", "pandas", "flowio", "flowutils"),
+    *("numpy", "scipy", "scikit-learn", "numba", "pandas", "flowio", "flowutils"),
     *("matplotlib", "snakemake", "flowsom", "igraph", "umap-learn"),
 )
 
