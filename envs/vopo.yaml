@@ -6,22 +6,22 @@ channels:
   - nodefaults
 dependencies:
   - python =3.12
-  - beautifulsoup4 >=4.13
-  - flowio =1.4
+  - flowio >=1.4,<2
   - jinja2
   - matplotlib-base >=3.9
-  - numba =0.68
+  - numba >=0.61,<0.69
   - numpy >=2
-  - opentsne >=1.0.2
   - pandas >=2.2
   - pyyaml
   - scikit-learn >=1.8
   - scipy >=1.15
   - pip
   - pip:
+      - chardet>=7.8
       - flowutils>=1.2
-      - pooch>=1.8
+      - pooch>=1.9
+      - pypdfium2>=5
       - python-calamine>=0.12
       - rich>=13
-      - snakemake>=9.20,<10
-      - snakemake-executor-plugin-slurm>=2.6,<3
+      - snakemake>=9.27,<10
+      - snakemake-executor-plugin-slurm>=2.8,<3
