@@ -12,11 +12,6 @@ if lease:
         RUN_VARIABLE,
 
 
-# Or Snakemake would delete a job's old outputs, which may be the user's files.
-outputflags:
-    update,
-
-
 wildcard_constraints:
     analysis=r"[\w-]+",
     chunk=r"\d+",

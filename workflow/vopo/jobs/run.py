@@ -1,7 +1,6 @@
 """A run as the Snakefile sees it: what is out of date, what must be moved first, and how a job is run."""
 
 import atexit
-import logging
 import os
 import sys
 import time
@@ -12,6 +11,7 @@ from typing import Any
 from vopo.errors import InputError, explained
 from vopo.files import remove
 from vopo.jobs.aside import RETIRED, clear_results, retired_as
+from vopo.jobs.bookkeeping import drop_bookkeeping
 from vopo.jobs.checksums import Checksums
 from vopo.jobs.execution import execute
 from vopo.jobs.graph import Graph, Wildcards
@@ -22,7 +22,6 @@ from vopo.jobs.workers import Workers
 
 REPORT = RESULTS / "report.html"
 _JOBS_WEIGHED = 32
-_SNAKEMAKE_BACKUPS = Path(".snakemake/backups")
 
 
 class Run:
@@ -40,7 +39,7 @@ class Run:
         self.graph.give_logs()
         self.graph.ignore_times(self._force_if_outdated)
         atexit.register(self._workers.stop)
-        logging.getLogger("snakemake.logging").addFilter(_is_not_about_backups)
+        drop_bookkeeping(workflow)
         if workflow.is_main_process:
             self._checksums.load()
         if workflow.is_main_process and lease:
@@ -58,7 +57,6 @@ class Run:
             for job in due.values():
                 _clear_work(job)
             _undo_future_times({path for job in due.values() for path in job.input_paths})
-            remove(_SNAKEMAKE_BACKUPS)
 
     def execute(self, rule: str, wildcards: Wildcards) -> None:
         assert self._lease
@@ -148,8 +146,3 @@ def _undo_future_times(paths: set[Path]) -> None:
         for file in (path, path / ".snakemake_timestamp"):
             if file.exists() and file.stat().st_mtime > now:
                 os.utime(file)
-
-
-def _is_not_about_backups(record: logging.LogRecord) -> bool:
-    """Outputs are flagged `update` only so that Snakemake leaves them alone. It then warns that it has no backup."""
-    return record.funcName != "restore_output"

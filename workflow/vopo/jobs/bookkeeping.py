@@ -1,0 +1,29 @@
+"""Turning off Snakemake's care of outputs, for which it has no settings. Receipts do that work."""
+
+from pathlib import Path
+from typing import Any
+
+import snakemake.workflow
+from snakemake.jobs import Job
+from snakemake.persistence.file import FilePersistence
+
+
+def drop_bookkeeping(workflow: Any) -> None:
+    """Call this while the Snakefile is read, which is before Snakemake opens its records."""
+    Job.remove_existing_output = _remove_only_logs
+    workflow.log_missing_metadata_info = lambda: None
+    snakemake.workflow.FilePersistence = _OutsideTheProject if workflow.output_settings.dryrun else FilePersistence
+
+
+async def _remove_only_logs(job: Job) -> None:
+    """An output that is there may be the user's file, an earlier attempt's, or that of a later run.
+
+    The flag `update` is no substitute: with it, Snakemake puts a copy of the old file back when a job fails.
+    """
+    for log in job.log:
+        Path(log).unlink(missing_ok=True)
+
+
+class _OutsideTheProject(FilePersistence):
+    def __init__(self, *, dag: Any, path: Path | None, **options: Any) -> None:
+        super().__init__(dag=dag, path=dag.workflow.snakemake_tmp_dir / "records", **options)
