@@ -1,30 +1,28 @@
 """`vopo run`: Snakemake, pointed at the bundled workflow."""
 
-import os
+import signal
+import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from contextlib import redirect_stderr
-from io import StringIO
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
-from vopo.cli.progress import StageProgress
 from vopo.errors import InputError
-from vopo.evaluation.findings import Overview
-from vopo.locations import APP
 from vopo.project.config import CONFIG
-from vopo.records import load_record
 
 TARGETS = ("all", "compare", "export_fcs", "export_anndata")
 _COLOURS = {"signal": "green", "no evidence": "yellow", "confounded": "red", None: "default"}
+_RESUME = "Finished work is kept: run again to resume."
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "vopo run [DIR] [TARGET] [--cores N] [--profile slurm] [more Snakemake arguments]"
     parser.epilog = f"DIR is the project, by default this folder. TARGET is one of {', '.join(TARGETS)}."
     parser.add_argument("--directory", "-d", type=Path, help=SUPPRESS)  # Snakemake's way to give DIR
-    parser.add_argument("--cores", "-c", metavar="N", help="how many jobs run at once (default: one per core)")
+    parser.add_argument("--cores", "-c", metavar="N", help="how many jobs run at once here (default: one per core)")
     parser.add_argument("--profile", help="slurm, or the folder of a Snakemake profile of your own")
     parser.add_argument("--partition", help="the SLURM partition")
     parser.add_argument("--account", help="the SLURM account")
@@ -34,61 +32,76 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     forwarded = list(arguments.forwarded)
     directory = arguments.directory or _take_directory(forwarded)
-    if arguments.cores or not arguments.profile:
-        forwarded += ["--cores", arguments.cores or "all"]
-    if arguments.profile:
-        bundled = arguments.profile in ("slurm", "default")
-        forwarded += ["--profile", str(APP / "profiles" / arguments.profile if bundled else arguments.profile)]
-    if slurm := [f"slurm_{key}={value!r}" for key in ("partition", "account") if (value := getattr(arguments, key))]:
-        if not arguments.profile:
-            raise InputError("--partition and --account are for a cluster. Add --profile slurm.")
-        forwarded += ["--default-resources", *slurm]
-    return run_project(directory, forwarded)
+    if arguments.cores:
+        forwarded = ["--cores", arguments.cores, *forwarded]
+    slurm = {"slurm_partition": arguments.partition, "slurm_account": arguments.account}
+    return run_project(directory, forwarded, arguments.profile, {name: text for name, text in slurm.items() if text})
 
 
-def run_project(directory: Path, forwarded: list[str]) -> int:
-    """Snakemake runs in this process, so that killing vopo leaves no scheduler behind."""
+def run_project(
+    directory: Path, forwarded: list[str], profile: str | None = None, slurm: Mapping[str, str] = {}
+) -> int:
     if not (directory / CONFIG).is_file():
         raise InputError(f"There is no {directory / CONFIG}. Name a project's folder, or start one with `vopo init`.")
-    from snakemake.cli import args_to_api
-    from snakemake.logging import logger
-
-    directory, console = directory.resolve(), Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-    parser, options = _parse_for_snakemake(directory, forwarded)
-    if options.dryrun or options.printshellcmds or options.verbose or options.lint or options.touch or options.unlock:
-        return 0 if args_to_api(options, parser) else 1  # here Snakemake's own log is what is asked for
-
-    progress = StageProgress(console)
-    logger.addFilter(progress)
     try:
-        succeeded = args_to_api(options, parser)
+        return _run_snakemake(directory.resolve(), forwarded, profile, slurm)
+    except KeyboardInterrupt:
+        print(f"Stopped. {_RESUME}", file=sys.stderr)
+        raise
+
+
+def _run_snakemake(directory: Path, forwarded: list[str], profile: str | None, slurm: Mapping[str, str]) -> int:
+    """In this process, so that killing vopo leaves no scheduler behind."""
+    from snakemake.cli import args_to_api
+
+    from vopo.cli.events import Listener
+    from vopo.cli.options import is_whole_run, parse_options, wants_snakemakes_output
+    from vopo.cli.progress import Progress
+
+    parser, options = parse_options(directory, forwarded, profile, slurm)
+    if wants_snakemakes_output(options):
+        with _interruptible():
+            return 0 if args_to_api(options, parser) else 1
+
+    progress = Progress(_console())
+    listener = Listener(directory, None if options.quiet else progress)
+    options.logger = [listener.plug_in()]
+    try:
+        with _interruptible():
+            succeeded = args_to_api(options, parser)
     finally:
-        progress.bars.stop()
-        logger.removeFilter(progress)
+        progress.stop()
     if not succeeded:
-        resume = ["Finished work is kept: run again to resume."] if progress.tasks else []
-        raise InputError(*filter(None, [progress.explain_failure(directory), *resume]))
-    whole = set(options.targets or ["all"]) >= {"all"} and not options.until and not options.omit_from
-    if progress.has_results and whole:
-        _announce(directory, console)
-    elif progress.has_results:
-        console.print(f"\nResults: {directory / 'results'}")
+        resume = [_RESUME] if listener.has_jobs else []
+        raise InputError(*listener.explain_failure(), *resume)
+    if not listener.is_a_run:
+        print(*listener.answers, sep="\n", file=sys.stderr)
+    elif is_whole_run(options):
+        _announce(directory)
+    else:
+        print(f"\nResults: {directory / 'results'}")
     return 0
 
 
-def _parse_for_snakemake(directory: Path, forwarded: list[str]) -> tuple[ArgumentParser, Namespace]:
-    from snakemake.cli import parse_args
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Raise Ctrl-C again at the end. Snakemake catches it, and then reports no more than that the run failed."""
+    interrupted = False
 
-    # ours come first, so that the user's can overrule them; a target may follow the last
-    command = ["--workflow-profile", str(APP / "profiles/default")]
-    if "--profile" not in forwarded:
-        command += ["--resources", f"mem_mb={os.sysconf('SC_PHYS_PAGES') * os.sysconf('SC_PAGE_SIZE') // 10**6}"]
-    command += ["--snakefile", str(APP / "Snakefile"), "--directory", str(directory), *forwarded]
-    with redirect_stderr(StringIO()) as said:  # it names the profiles, or gives pages of usage before an error
-        try:
-            return parse_args(command)
-        except SystemExit:
-            raise InputError(said.getvalue().rpartition("error: ")[2].strip()) from None
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        raise KeyboardInterrupt
+
+    before = signal.getsignal(signal.SIGINT)
+    if before is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if interrupted:
+        raise KeyboardInterrupt
 
 
 def _take_directory(words: list[str]) -> Path:
@@ -101,14 +114,23 @@ def _take_directory(words: list[str]) -> Path:
     return Path()
 
 
-def _announce(directory: Path, console: Console) -> None:
+def _console() -> Console:
+    """It prints users' text as it is."""
+    return Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def _announce(directory: Path) -> None:
+    from vopo.evaluation.findings import Overview
+    from vopo.records import load_record
+
+    console = _console()
     analyses = load_record(directory / "work/overview.json", Overview).analyses
     for row in analyses:
-        verdict = row.verdict or "not tested", f"bold {_COLOURS[row.verdict]}"
-        console.print(Text.assemble("\n", f"{row.analysis}: ", verdict))
+        verdict = Text(row.verdict or "not tested", style=f"bold {_COLOURS[row.verdict]}")
+        console.print(Text.assemble(f"\n{row.analysis}: ", verdict))
         console.print(row.sentence)
         for caution in row.cautions:
-            console.print(caution)
+            console.print(caution, style="yellow")
         if len(analyses) > 1 and row.p_value is not None:
             console.print(f"Adjusted for the number of analyses, p = {row.adjusted_p_value:.2g}.")
         if row.holdout:
