@@ -8,6 +8,7 @@ sys.path.insert(0, f"{workflow.basedir}/workflow")
 from vopo.jobs.run import Run
 from vopo.planning.costs import check_resources
 from vopo.planning.start import start_run
+from vopo.slurm.executor import extend_slurm_plugin
 
 plan, lease = start_run(config, main_process=workflow.is_main_process, dry=workflow.output_settings.dryrun)
 
@@ -45,6 +46,7 @@ rule all:
 
 
 this_run = Run(workflow, lease)
+extend_slurm_plugin(plan)
 check_resources(this_run.graph.rule_names, workflow.resource_settings.overwrite_resources)
 
 

@@ -6,10 +6,7 @@ jobs: 200
 #   slurm_partition: main
 #   slurm_account: mylab
 
-# The plugin runs a submission's jobs one after another. With one core, their times add up and their memory doesn't.
-cores: 1
-
-# Starting a submission costs about 10 s, so short jobs travel together.
+# Short jobs travel together, and run one after another in one process.
 groups:
   cluster: cluster
   metacluster: metacluster
@@ -19,7 +16,8 @@ group-components:
   metacluster: 25
   export: 24
 
-# Each retry asks for twice the memory and time.
+# Only a failure that another try may mend is retried: with more memory, with more time, or as it was.
 retries: 3
 latency-wait: 60
+# The shortest pause between two checks on the jobs.
 slurm-init-seconds-before-status-checks: 10

@@ -15,9 +15,11 @@ from vopo.planning.costs import analyses, cells, findings
 from vopo.planning.costs.units import Cost
 from vopo.planning.plan import Plan
 
-# A request allows for a slow core, a busy file system and compiling the kernels.
+# A request allows for a slow core and a busy file system.
 TIME_MARGIN = 4
-START_SECONDS = 30
+JOB_SECONDS = 5
+# Once per submission: starting Snakemake and a worker over a network file system, and compiling the kernels.
+START_SECONDS = 240
 # The interpreter and its libraries, beside the Snakemake process that starts a job on a cluster.
 BASE_MEGABYTES = 500
 
@@ -35,14 +37,19 @@ _OTHER_RESOURCES = ("mem", "mem_mib", "mem_mb_per_cpu")
 class Needs:
     megabytes: int
     minutes: int
+    """For a job that is submitted alone."""
+    work_seconds: float
+    """What the job adds to a submission that has started."""
 
 
 def estimate_needs(rule: str, plan: Plan, wildcards: Mapping[str, str], attempt: int) -> Needs:
     cost = _COSTS[rule](plan, **wildcards) if rule in _COSTS else Cost(megabytes=0, seconds=0)
-    growth = 2 ** (attempt - 1)
+    work_seconds = JOB_SECONDS + TIME_MARGIN * cost.seconds
+    growth = 2 ** (attempt - 1)  # for other schedulers than SLURM, where vopo cannot tell which ran out
     return Needs(
         megabytes=ceil(BASE_MEGABYTES + cost.megabytes) * growth,
-        minutes=ceil((START_SECONDS + TIME_MARGIN * cost.seconds) / 60) * growth,
+        minutes=ceil((START_SECONDS + work_seconds) / 60) * growth,
+        work_seconds=work_seconds,
     )
 
 
