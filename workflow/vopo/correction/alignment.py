@@ -1,0 +1,152 @@
+"""Aligning batches as CytoNorm does (Van Gassen et al.): within each broad cell type, every marker's quantiles are
+moved to those of the average batch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from vopo.arrays import Indices, Matrix, Vector, random_stream
+from vopo.correction.broad_types import BroadTypes, LocatedTypes, find_types, locate_types
+from vopo.correction.curves import fit_shifts
+from vopo.correction.kernels import shifted
+
+QUANTILES = 20
+CELLS_PER_BATCH = 50_000
+_FEWEST_CELLS = 10
+# However many cells a sample has, it says no more of its batch than this many would: aliquots differ, and donors more.
+_WORTH_OF_REFERENCE = 2000
+_WORTH_OF_OWN_SAMPLE = 100
+_PROBABILITIES = (np.arange(QUANTILES) + 0.5) / QUANTILES
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    """The cells that a batch is aligned by."""
+
+    cells: Matrix
+    samples: int
+
+    @classmethod
+    def of(cls, samples: Sequence[Matrix], seed: int) -> Self:
+        drawn = draw_cells([len(cells) for cells in samples], seed)
+        return cls(
+            np.concatenate([cells.take(rows, axis=0) for cells, rows in zip(samples, drawn, strict=True)]), len(samples)
+        )
+
+
+@dataclass(frozen=True)
+class Goal:
+    """The average batch, which is all that aligning a further one needs."""
+
+    types: BroadTypes
+    quantiles: Matrix
+    """Types x markers x quantiles."""
+    from_references: bool
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Of one batch."""
+
+    centers: Matrix
+    """Types x markers: where the broad types lie in the batch's uncorrected values."""
+    relevance: Vector
+    low: Vector
+    high: Vector
+    shifts: Matrix
+    """Types x markers x nodes: what is added to a value, at even steps from `low` to `high`, and level beyond."""
+
+    def apply(self, cells: Matrix) -> Matrix:
+        return shifted(cells, self.centers, self.relevance, self.low, self.high, self.shifts)
+
+
+@dataclass(frozen=True)
+class Correction:
+    goal: Goal
+    alignments: dict[str, Alignment]
+    """By batch."""
+
+    def with_batch(self, batch: str, yardstick: Yardstick) -> Self:
+        """Align one more batch. The goal, and so every other batch, stays as it is."""
+        return replace(self, alignments=self.alignments | {batch: align_batch(self.goal, yardstick)})
+
+
+@dataclass(frozen=True)
+class _Profile:
+    located: LocatedTypes
+    quantiles: Matrix
+    worth: Vector
+    """For each type, the number of independent cells that its quantiles are as good as."""
+    low: Vector
+    high: Vector
+
+
+def draw_cells(sizes: Sequence[int], seed: int) -> list[Indices]:
+    """Which of each sample's cells stand for their batch: equally many, so that no large sample speaks for all."""
+    quota = min(CELLS_PER_BATCH // len(sizes) + 1, 2 * int(np.median(sizes)))
+    return [np.sort(random_stream(seed, "yardstick").choice(size, min(size, quota), replace=False)) for size in sizes]
+
+
+def fit_correction(
+    yardsticks: Mapping[str, Yardstick], *, from_references: bool, defining: Sequence[int], seed: int
+) -> Correction:
+    """Align these batches to their average. `defining` are the markers that tell cell types apart."""
+    types = find_types([yardstick.cells for yardstick in yardsticks.values()], defining, seed)
+    profiles = {batch: _profile(types, yardstick, from_references) for batch, yardstick in yardsticks.items()}
+    goal = Goal(types, _average_quantiles(list(profiles.values())), from_references)
+    return Correction(goal, {batch: _align(goal, profile) for batch, profile in profiles.items()})
+
+
+def align_batch(goal: Goal, yardstick: Yardstick) -> Alignment:
+    return _align(goal, _profile(goal.types, yardstick, goal.from_references))
+
+
+def _profile(types: BroadTypes, yardstick: Yardstick, from_references: bool) -> _Profile:
+    cells = yardstick.cells
+    located = locate_types(types, cells)
+    labels = located.of(cells)
+    counts = np.bincount(labels, minlength=len(types.shares))
+    quantiles = np.zeros((len(counts), cells.shape[1], QUANTILES))
+    tails = []
+    for kind in np.flatnonzero(counts):
+        ordered = cells.compress(labels == kind, axis=0).T.copy()
+        ordered.sort(axis=1)
+        quantiles[kind] = ordered[:, (_PROBABILITIES * counts[kind]).astype(np.intp)]
+        tails.append(quantiles[kind][:, [0, -1]])
+    usable = np.where(counts >= _FEWEST_CELLS, counts, 0)
+    most = yardstick.samples * (_WORTH_OF_REFERENCE if from_references else _WORTH_OF_OWN_SAMPLE)
+    low = np.min(tails, axis=(0, 2))
+    high = np.maximum(np.max(tails, axis=(0, 2)), low + types.deviation)
+    return _Profile(located, quantiles, usable * most / (usable + most), low, high)
+
+
+def _average_quantiles(profiles: Sequence[_Profile]) -> Matrix:
+    """Batches count alike unless they have few cells of a type. A type that none has is NaN."""
+    weights = np.array([profile.worth / (profile.worth + _FEWEST_CELLS) for profile in profiles])
+    totals = weights.sum(axis=0)
+    weights /= np.where(totals > 0, totals, np.nan)
+    return np.einsum("bt,btmq->tmq", weights, [profile.quantiles for profile in profiles])
+
+
+def _align(goal: Goal, profile: _Profile) -> Alignment:
+    is_known = np.isfinite(goal.quantiles).all(axis=(1, 2))
+    worth = np.where(is_known, profile.worth, 0)[:, None, None] + 1e-9
+    span = (profile.high - profile.low)[:, None]
+    places = (profile.quantiles - profile.low[:, None]) / span
+    wanted = (np.nan_to_num(goal.quantiles) - profile.low[:, None]) / span
+
+    # A quantile is the less certain the fewer cells lie near it. The floor is for ties, such as ion counts of 0.
+    spreads = np.sqrt((places.var(axis=2, keepdims=True) + wanted.var(axis=2, keepdims=True)) / 2) + 0.01
+    sparseness = QUANTILES * np.maximum(np.gradient(places, axis=2), np.gradient(wanted, axis=2))
+    variances = (_PROBABILITIES * (1 - _PROBABILITIES) * sparseness**2 + spreads**2) / worth
+    # neighbouring quantiles err together, so all of them are worth about two independent ones
+    shifts = fit_shifts(places, wanted - places, variances * QUANTILES / 2, spreads) * span
+    return Alignment(
+        centers=profile.located.centers,
+        relevance=profile.located.relevance,
+        low=profile.low,
+        high=profile.high,
+        shifts=shifts.astype(np.float32),
+    )
