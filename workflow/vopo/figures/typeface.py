@@ -20,8 +20,8 @@ _OTHER_SCRIPTS = [
 
 # Under a name of its own, so that no other figure of this process can come to use it.
 fontManager.ttflist += [
-    FontEntry(str(_REGULAR), FAMILY, weight="normal", size="scalable"),
-    FontEntry(str(_BOLD), FAMILY, weight="bold", size="scalable"),
+    FontEntry(fname=str(_REGULAR), name=FAMILY, weight="normal", size="scalable"),
+    FontEntry(fname=str(_BOLD), name=FAMILY, weight="bold", size="scalable"),
 ]
 
 
