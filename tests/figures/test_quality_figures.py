@@ -1,42 +1,34 @@
 import numpy as np
 import pytest
 
+from designs import design_of
+from pdfs import words_in
 from projects import read_rows
 from vopo.clustering.centers import FileRecord
-from vopo.figures import quality
-from vopo.populations.quality import BINS, Quality
-from vopo.project.design import Design
-
-
-@pytest.fixture
-def labels(monkeypatch):
-    """The texts of whatever figure is saved next."""
-    found, save_figure = set(), quality.save_figure
-
-    def spy(figure, *rest):
-        save_figure(figure, *rest)
-        found.update(each.get_text() for each in figure.findobj(lambda each: hasattr(each, "get_text")))
-
-    monkeypatch.setattr(quality, "save_figure", spy)
-    return found
+from vopo.figures.quality import draw_cell_counts
+from vopo.figures.sample_map import draw_sample_map
+from vopo.populations.quality import BINS, Quality, count_events
 
 
 @pytest.mark.parametrize(("count", "named"), [(35, True), (2000, False)])
-def test_cell_counts_name_every_sample_while_names_fit(tmp_path, labels, count, named):
+def test_cell_counts_name_every_sample_while_names_fit(gallery, count, named):
     samples = [f"s{number}" for number in range(count)]
     files = [FileRecord(np.array([count - number, 10]), 1, 2, "") for number in range(count)]
-    quality.draw_cell_counts(tmp_path, samples, files)
-    assert labels & set(samples) == (set(samples) if named else set())
-    assert {"Gated out", "Not finite"} <= labels
+    draw_cell_counts(gallery, count_events(samples, files))
+    words = set(words_in(gallery.folder / "cell_counts.pdf"))
+    assert words & set(samples) == (set(samples) if named else set())
+    assert {"Gated", "finite"} <= words
     fewest = {"sample": samples[-1], "cells": "11", "gated_out": "2", "non_finite": "1"}
-    assert read_rows(tmp_path / "cell_counts.tsv")[0] == fewest
+    assert read_rows(gallery.folder / "cell_counts.tsv")[0] == fewest
 
 
-def test_the_map_names_the_outliers_of_its_own_analysis_alone(tmp_path, labels):
-    samples, remoteness = list("abcdef"), np.array([3, 1, 1, 1, 4, 1])
-    points, unused = np.random.default_rng(0).normal(size=(6, 2)), np.zeros((6, 1, BINS))
+def test_the_map_names_the_outliers_of_its_own_analysis_alone(gallery):
+    samples = list("abcdef")
+    remoteness = np.array([3, 1, 1, 1, 4, 1])
+    points = np.random.default_rng(0).normal(size=(6, 2))
+    unused = np.zeros((6, 1, BINS))
     assessed = Quality(unused, unused, points, np.array([0.5, 0.2]), remoteness, remoteness > 2, unused, unused)
-    design = Design("age", samples[1:], samples[1:], [], [30, 40, 50, 60, 70], "run", list("11222"))
-    quality.draw_sample_map(tmp_path, assessed, samples, design)
-    assert labels & set(samples) == {"e"}
-    assert [row["sample"] for row in read_rows(tmp_path / "sample_map.tsv") if row["outlier"] == "yes"] == ["e"]
+    design = design_of([30, 40, 50, 60, 70], samples=samples[1:], batch_name="run", batches=list("11222"))
+    draw_sample_map(gallery, assessed, samples, design)
+    assert set(words_in(gallery.folder / "sample_map.pdf")) & set(samples) == {"e"}
+    assert [row["sample"] for row in read_rows(gallery.folder / "sample_map.tsv") if row["outlier"] == "yes"] == ["e"]

@@ -4,6 +4,8 @@ from functools import cache
 import numpy as np
 import pytest
 
+from designs import design_of
+from vopo.clustering import settings as clustering
 from vopo.clustering.centers import find_centers
 from vopo.clustering.pool import Pool, pool_centers
 from vopo.clustering.solutions import fit_solution
@@ -42,6 +44,9 @@ class Cohort:
     def planted(self):
         return np.bincount(self.found[self.is_planted]).argmax()
 
+    def with_outcomes(self, values, classes=()):
+        return design_of(values, classes, name="group", samples=self.design.samples)
+
     @property
     def features(self):
         return assemble_features(self.pool, self.solutions, STATE)
@@ -68,8 +73,8 @@ def _simulate(**changes):
         samples,
         pool,
         solutions,
-        find_populations(pool, solutions, samples=names, markers=MARKERS, state=STATE, seed=1),
-        Design("group", names, names, ["control", "case"], [number % 2 for number in range(len(names))]),
+        find_populations(pool, solutions, clustering.Cohort(names, MARKERS, STATE), seed=1),
+        design_of(np.arange(len(names)) % 2, ["control", "case"], name="group", samples=names),
     )
 
 

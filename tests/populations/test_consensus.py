@@ -3,6 +3,7 @@ import pytest
 
 from vopo.clustering.centers import find_centers
 from vopo.clustering.pool import pool_centers
+from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import fit_solution
 from vopo.errors import InputError
 from vopo.populations.consensus import find_populations, place_sample
@@ -62,7 +63,7 @@ def test_one_marker_one_solution_or_identical_cells_still_give_every_cell_a_popu
     fitted = [
         fit_solution(pool, each, method="kmeans", clusters=50, views=["absolute"], seed=1) for each in range(solutions)
     ]
-    found = find_populations(pool, fitted, samples=list("abc"), markers=MARKERS[:markers], state=[], seed=1)
+    found = find_populations(pool, fitted, Cohort(list("abc"), MARKERS[:markers], []), seed=1)
     assert found.frequency.sum(axis=1) == pytest.approx(1)
     assert len(set(found.drafted_names)) == found.labels.max() + 1 == len(suggest_gates(pool, found.labels).purity)
 
@@ -80,7 +81,7 @@ def test_namesakes_are_told_apart():
 
 def test_a_users_name_replaces_only_the_one_drafted_name(cohort):
     drafted = cohort.populations.drafted_names
-    assert rename(cohort.populations, {cohort.populations.ids[1]: "Mine"}, "names.tsv") == [
+    assert rename(cohort.populations, {cohort.populations.ids[1]: "Mine"}, "names.tsv").names == [
         drafted[0],
         "Mine",
         *drafted[2:],

@@ -5,20 +5,20 @@ import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist
 
-from vopo.evaluation.splits import draw_splits
+from designs import outcomes_of
+from vopo.clustering.settings import Cohort
+from vopo.evaluation.settings import CrossValidation
+from vopo.features.settings import FeatureChoice
 from vopo.features.variables import select_variables
-from vopo.learners.learners import forest_learner
-from vopo.outcomes.outcomes import Outcomes
-from vopo.populations.differences import compare_populations, population_importance
-from vopo.populations.differentiation import differentiate, differentiation_scores, metacluster_statistics
+from vopo.populations.differences import compare_populations
+from vopo.populations.differentiation import differentiate, differentiation_scores
+from vopo.populations.importance import population_importance
 from vopo.populations.tables import population_table, state_table
 
 
 def tables(populations, design):
     differences = compare_populations(populations, design, np.zeros((len(populations.ids), 6)))
-    return [
-        make(populations, populations.drafted_names, differences, design) for make in (population_table, state_table)
-    ]
+    return [make(populations, populations.drafted_names, differences) for make in (population_table, state_table)]
 
 
 def test_the_top_population_is_the_planted_cells(cohort):
@@ -50,7 +50,9 @@ def test_a_population_that_one_class_lacks_has_no_state_marker_test(cohort):
 
 
 def test_a_difference_that_is_all_batch_is_no_evidence(cohort):
-    top = tables(cohort.populations, replace(cohort.design, batch_name="run", batches=cohort.design.labels))[0].iloc[0]
+    top = tables(cohort.populations, replace(cohort.design, batch_name="run", batches=cohort.design.outcomes.labels))[
+        0
+    ].iloc[0]
     assert (top.name, top["p_value"], top["direction"]) == (cohort.planted, 1, "higher in case")
     assert top["p_value_ignoring_batches"] < 0.01
 
@@ -65,23 +67,24 @@ def test_baselines_are_taken_off(cohort):
 
 
 def test_of_three_classes_the_one_that_stands_out_is_named(cohort):
-    design = replace(cohort.design, classes=list("abc"), values=[0, 1, 2, 1] * 4)
+    design = cohort.with_outcomes([0, 1, 2, 1] * 4, "abc")
     assert tables(cohort.populations, design)[0].loc[cohort.planted, "direction"] == "higher in b"
 
 
 def test_a_quantitys_effect_is_per_standard_deviation(cohort):
     logged = np.log2(cohort.populations.frequency[:, 0])
-    top = tables(cohort.populations, replace(cohort.design, classes=[], values=(7 - 30 * logged).tolist()))[0].iloc[0]
+    top = tables(cohort.populations, cohort.with_outcomes(7 - 30 * logged))[0].iloc[0]
     assert (top.name, top["direction"]) == (0, "falls with group")
     assert top["log2_fold_change"] == pytest.approx(-logged.std(ddof=1), rel=0.01)
 
 
 @pytest.mark.parametrize("kinds", [["frequency"], ["frequency", "functional"]])
 def test_the_classifier_relies_most_on_the_planted_frequency(cohort, kinds):
-    variables = select_variables(cohort.features, cohort.design.samples, cohort.design, kinds=kinds, keep=40)
-    outcomes = Outcomes.of(cohort.design)
-    splits, learner = draw_splits(outcomes, splits=6, stratify=True, seed=1), forest_learner(classes=2, trees=300)
-    importance = population_importance(cohort.populations, variables, kinds, outcomes, splits, learner, seed=1)
+    found = cohort.populations
+    names = Cohort(found.samples, found.markers, found.state.tolist())
+    variables = select_variables(cohort.features, names, FeatureChoice(kinds, 40, "largest"), found.samples)
+    settings = CrossValidation("forest", trees=300, splits=6, stratify=True, seed=1)
+    importance = population_importance(found, variables, cohort.design.outcomes, settings)
     assert np.unravel_index(np.nanargmax(importance), importance.shape) == (cohort.planted, 0)
     assert np.isnan(importance[:, 1:]).all() == ("functional" not in kinds)
 
@@ -104,15 +107,13 @@ def test_a_cell_far_from_every_profile_takes_the_nearests_weight():
 
 def test_each_statistic_is_the_one_it_is_named_for():
     values = np.random.default_rng(0).normal(size=(20, 5))
-    before, after, pairs = values[:10], values[10:], Outcomes(np.repeat([0, 1], 10), np.tile(np.arange(10), 2), 2)
-    assert metacluster_statistics(values, pairs, "rank_sum")[0] == pytest.approx(
-        stats.mannwhitneyu(before, after, method="exact").pvalue
-    )
-    assert metacluster_statistics(values, pairs, "signed_rank")[0] == pytest.approx(
-        stats.wilcoxon(before, after).pvalue
-    )
-    assert metacluster_statistics(values, pairs, "fold_change")[1] == pytest.approx((after - before).mean(axis=0))
-    correlations = metacluster_statistics(values, Outcomes(values[:, 0], np.arange(20), 0), "correlation")[1]
+    before, after = np.split(values, 2)
+    pairs = outcomes_of(np.repeat([0, 1], 10), "ab", subjects=np.tile(np.arange(10), 2)).contrast()
+    rank_sum = stats.mannwhitneyu(before, after, method="exact").pvalue
+    assert pairs.statistics(values, "rank_sum").unsigned == pytest.approx(rank_sum)
+    assert pairs.statistics(values, "signed_rank").unsigned == pytest.approx(stats.wilcoxon(before, after).pvalue)
+    assert pairs.statistics(values, "fold_change").signed == pytest.approx((after - before).mean(axis=0))
+    correlations = outcomes_of(values[:, 0]).contrast().statistics(values, "correlation").signed
     assert correlations == pytest.approx(stats.spearmanr(values).statistic[0])
 
 
@@ -125,5 +126,5 @@ def test_the_planted_cells_score_highest_unless_the_subset_hides_them(cohort):
     scores = score(cohort.design, samples)
     for each in (scores.signed[:, 0], scores.unsigned[:, 0]):
         assert np.median(each[planted]) > each[~planted].max()
-    half_swapped = replace(cohort.design, values=[0, 1] * 4 + [1, 0] * 4)
+    half_swapped = cohort.with_outcomes([0, 1] * 4 + [1, 0] * 4, "ab")
     assert np.median(score(half_swapped, samples[8:]).signed[planted, 0]) < -1

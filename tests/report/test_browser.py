@@ -50,6 +50,7 @@ def test_it_opens_with_the_verdicts_and_calls_the_cohort_simulated(page, finishe
     sentences = [summary_of(finished_project, name)["sentence"] for name in ("response", "response_by_gates")]
     assert opening.locator(".sentence").all_text_contents() == sentences
     assert "simulated" in opening.inner_text()
+    assert opening.locator("time").bounding_box()["y"] < PHONE["height"] / 2
 
 
 def test_every_figure_is_shown_and_every_link_leads_somewhere(page, finished_project):
@@ -98,7 +99,7 @@ def test_the_atlas_switches_between_colourings(page):
 
 
 def test_the_atlas_is_bright_where_a_markers_cells_are(page, finished_project):
-    atlas = load(finished_project / "work/atlas.npz", Atlas)
+    atlas = load(finished_project / "work/sources/cells/atlas.npz", Atlas)
     markers = [row["marker"] for row in read_rows(finished_project / "data/panel.tsv")]
     places = 0.96 * (atlas.coordinates - (atlas.coordinates.min(0) + atlas.coordinates.max(0)) / 2)
     places = 0.5 + places / np.ptp(atlas.coordinates, axis=0).max() * [1, -1]

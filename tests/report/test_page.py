@@ -1,72 +1,107 @@
 """What the report says, for each kind of question and verdict."""
 
 import re
-import subprocess
 import sys
-from dataclasses import asdict, replace
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta, timezone
 from html import unescape
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
-from projects import REPOSITORY, read_rows
+from analyses import analyse, validate
+from designs import block_of, design_of
+from pdfs import words_in
+from projects import REPOSITORY
 from small_project import write_config, write_project
-from vopo.evaluation.summary import list_analyses, summarise
-from vopo.evaluation.validation import Validation
-from vopo.files import load, read_json, save, write_json
+from vopo.evaluation.findings import HoldoutSummary, Overview, Verdict
+from vopo.evaluation.summary import list_analyses
+from vopo.evaluation.tables import prediction_table
+from vopo.figures.evidence import draw_evidence
+from vopo.figures.gallery import open_gallery
+from vopo.files import read_json
+from vopo.outcomes.charts import Axis, Chart, Evidence, Line, Plot, Scale
+from vopo.outcomes.portrayals import Portrayal
+from vopo.outcomes.quantity import Quantity
+from vopo.outcomes.scores import Accuracy, Estimate, Metric
 from vopo.planning.check import check_project
-from vopo.planning.report import describe_for_report
-from vopo.populations.records import Differences
-from vopo.project.design import Design
-from vopo.report.evidence import cautions
+from vopo.planning.jobs import plan_jobs
+from vopo.planning.report import notes_without_folders
+from vopo.records import load_record
+from vopo.report.findings import Album, AnalysisFindings, CohortFindings
 from vopo.report.page import format_number, render_report
+from vopo.report.settings import ReportedProject
 
-NAMES = [f"s{number}" for number in range(18)]
-TWO_CLASSES = Design("group", NAMES, NAMES, ["a", "b"], [0, 1] * 9)
-WEAK, STRONG = {"auc": 0.55, "auc_ci": [0.3, 0.8]}, {"auc": 0.9, "auc_ci": [0.7, 0.97]}
+NOON = datetime(2030, 1, 2, 12, tzinfo=UTC)
+
+
+@dataclass
+class Finished:
+    project: ReportedProject
+    analysis: AnalysisFindings
+    cohort: CohortFindings
+
+    def render(self, made=NOON, **changes):
+        return render_report(self.project, [replace(self.analysis, **changes)], self.cohort, made)
+
+
+@pytest.fixture(scope="module")
+def finished(finished_project):
+    """The records of the finished project's analysis of cells."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(finished_project)
+        project = plan_jobs(check_project(Path())).report
+    work = finished_project / "work"
+    row = load_record(work / "overview.json", Overview).analyses[0]
+    analysis = AnalysisFindings.of(project.analyses["response"], row, list(work.glob("analyses/response/*")))
+    return Finished(project, analysis, CohortFindings.of([*work.glob("*"), *work.glob("sources/cells/*")]))
 
 
 def words(html):
     return " ".join(unescape(re.sub(r"<(script|style).*?</\1>|<.*?>", "", html, flags=re.DOTALL)).split())
 
 
-def render(folder, monkeypatch, **changes):
-    """The report of a finished project's first analysis, with these changes to its summary."""
-    monkeypatch.chdir(folder)
-    path = Path("results/analyses/response/summary.json")
-    write_json(path, read_json(path) | changes)
-    cohort = [*Path("work").glob("*.*"), Path("work/settings/cohort.json"), Path("results/figures")]
-    files = [*Path("work").glob("**/analyses/response/*"), *path.parent.iterdir()]
-    project, run = (read_json(Path(each)) for each in ("work/settings/report.json", "results/provenance.json"))
-    overview = list_analyses({"response": read_json(path)})
-    return render_report(project, run, overview, {each.name: each for each in cohort}, files)
-
-
 def test_it_is_small_and_holds_no_path_of_this_machine(finished_project):
     html = (finished_project / "results/report.html").read_text(encoding="utf-8")
     assert len(html) < 5e6
-    assert not [path for path in (finished_project.parent, REPOSITORY, sys.prefix) if str(path) in html]
+    paths = (finished_project.parent, REPOSITORY, sys.prefix, "data/fcs", "data/gates", "work/")
+    without_images = re.sub(r"[A-Za-z0-9+/]{200,}", "", html)
+    assert not [path for path in paths if str(path) in without_images]
 
 
 def test_a_note_names_a_file_without_its_folder(tmp_path):
     write_project(tmp_path)
     write_config(tmp_path, {}, samples=str(tmp_path / "config/samples.tsv"))
     project = check_project(tmp_path)
-    project = replace(project, notes=[f"{project.sheet.path} lists {project.files['s01']}."])
-    assert describe_for_report(project)["notes"] == ["samples.tsv lists s01.fcs."]
-    assert not describe_for_report(project)["simulated"]
+    beside = project.files["s01"].with_name("unlisted.fcs")
+    project = replace(project, notes=[f"{project.sheet.path} lists {project.files['s01']}, and not {beside}."])
+    assert notes_without_folders(project) == ["samples.tsv lists s01.fcs, and not unlisted.fcs."]
+    assert not plan_jobs(project).report.simulated
+
+
+@pytest.mark.parametrize(
+    ("hours", "shown"),
+    [(0, "2030-01-02 at 12:00 UTC "), (13, "2030-01-03 at 01:00 UTC+13:00"), (-3.5, "2030-01-02 at 08:30 UTC-03:30")],
+)
+def test_it_says_when_it_was_made_before_its_first_verdict(finished, hours, shown):
+    text = words(finished.render(NOON.astimezone(timezone(timedelta(hours=hours)))))
+    assert text.index(f"Made on {shown}") < text.index(finished.analysis.summary.sentence)
 
 
 def test_the_methods_give_the_real_settings(finished_project):
     methods = words((finished_project / "results/report.html").read_text(encoding="utf-8")).partition("Written from")[2]
     run = read_json(finished_project / "results/provenance.json")
-    config, chosen = run["config"], run["config"]["analyses"]["response"]
+    config = run["config"]
+    chosen = config["analyses"]["response"]
     for phrase in (
         f"random seed {run['seed']}.",
         "arcsinh-transformed with a cofactor of 5.",
         f"at most {config['clustering']['centers']} centers.",
         f"metaclustered {config['metaclustering']['solutions']} times",
+        "the largest in some solutions and the smallest in the others.",
         f"{chosen['splits']} random splits, stratified by outcome, a random forest of {chosen['trees']} trees",
         "stayed within each run,",
         f"numpy {np.__version__}",
@@ -75,43 +110,79 @@ def test_the_methods_give_the_real_settings(finished_project):
     assert not re.search(r" [.,;]|[a-z]\.[A-Z]", methods)
 
 
-@pytest.mark.parametrize("verdict", ["signal", "no evidence", "confounded", None])
-def test_populations_are_findings_only_with_a_signal(project, monkeypatch, verdict):
-    top = read_rows(project / "results/analyses/response/populations.tsv")[0]
-    differences = load(project / "work/analyses/response/differences.npz", Differences)
-    save(project / "work/analyses/response/differences.npz", replace(differences, fdr=differences.fdr / 100))
-    html = render(project, monkeypatch, verdict=verdict)
+@pytest.mark.parametrize("verdict", [*Verdict, None])
+def test_populations_are_findings_only_with_a_signal(finished, verdict):
+    differences = finished.analysis.differences
+    top = differences.order[0]
+    summary = replace(finished.analysis.summary, verdict=verdict)
+    html = finished.render(summary=summary, differences=replace(differences, fdr=differences.fdr / 100))
     unfolded = words(re.sub(r"<details>.*?</details>", "", html, flags=re.DOTALL))
-    assert (f"{top['name']}, {top['direction']}" in unfolded) == (verdict == "signal")
-    assert ("These are not findings" in unfolded) == (verdict != "signal")
+    finding = f"{finished.cohort.names.names[top]}, {differences.direction[top, 0]}"
+    assert (finding in unfolded) == (verdict is Verdict.SIGNAL)
+    assert ("These are not findings" in unfolded) == (verdict is not Verdict.SIGNAL)
 
 
-def test_the_holdout_is_shown_beside_the_cross_validated_score(project, monkeypatch):
-    holdout = STRONG | {"sentence": "On 6 holdout samples.", "outside_cohort": 2, "sensitivity": 0.75}
-    text = words(render(project, monkeypatch, holdout=holdout))
+def test_the_holdout_is_shown_beside_the_cross_validated_score(finished):
+    summary = finished.analysis.summary
+    accuracy = Accuracy({"a": 1.0, "b": 0.75})
+    holdout = HoldoutSummary(summary.census, Estimate(0.9, 0.7, 0.97), accuracy, 0, "On 6 holdout samples.")
+    text = words(finished.render(summary=replace(summary, holdout=holdout)))
     assert text.index("On 6 holdout samples.") < text.index("Evidence")
     assert "Holdout samples AUC 0.90 0.70 to 0.97 Sensitivity75%" in text
-    assert "The cells of 2 of them lie outside" in text
 
 
-@pytest.mark.parametrize(
-    ("adjusted", "more", "expected"),
-    [
-        (0.04, {"baselines": {"cell_count": WEAK, "batch": WEAK}, "holdout": STRONG}, []),
-        (0.08, {}, ["Adjusted for the number of analyses"]),
-        (0.04, {"baselines": {"cell_count": STRONG}}, ["The number of cells alone"]),
-        (0.04, {"holdout": WEAK}, ["do not confirm"]),
-        (0.04, {"baselines": {"covariates": STRONG, "cells_and_covariates": STRONG | {"gain_ci": [0.1, 1]}}}, []),
-        (
-            0.04,
-            {"baselines": {"covariates": STRONG, "cells_and_covariates": STRONG | {"gain_ci": [-0.1, 1]}}},
-            ["not shown to add"],
-        ),
-    ],
-)
-def test_a_signal_comes_with_what_weakens_it(adjusted, more, expected):
-    found = cautions(TWO_CLASSES, STRONG | {"baselines": {}} | more, adjusted)
-    assert all(phrase in caution for phrase, caution in zip(expected, found, strict=True))
+def test_each_of_the_summarys_cautions_is_shown_once_and_the_report_adds_none(finished):
+    telling = replace(finished.analysis.summary, null_models={"cell_count": Estimate(0.9, 0.7, 0.97)})
+    row = replace(finished.analysis.row, cautions=["Mind <this>.", "And that."])
+    html = finished.render(summary=telling, row=row)
+    opening = html.partition("</header>")[0]
+    assert [unescape(each) for each in re.findall(r'class="caution">(.*?)<', opening)] == row.cautions
+    assert [words(html).count(caution) for caution in row.cautions] == [1, 1]
+
+
+class Waiting(Quantity):
+    """A type of outcome that the figures and the report have never heard of."""
+
+    metric = Metric("agreement", "agreement", chance=0.0, lowest=-1.0)
+
+    def portrayal(self):
+        return WaitingPortrayal(self)
+
+
+class WaitingPortrayal(Portrayal):
+    def colouring(self):
+        return Scale("days", self.outcomes.values)
+
+    def charts(self, table, predicted, score, *, seed):
+        line = Line(np.sort(self.outcomes.values), np.linspace(1, 0, len(table)), label="everyone")
+        plot = Plot(Axis("Days"), Axis("Waiting"), [line])
+        return [Chart("waiting", "Who still waits", "A curve of its own.", table, [plot])]
+
+    def explain_score(self):
+        return "Agreement is 0 by chance."
+
+    def describe_score(self):
+        return "their agreement"
+
+
+def report_of_table(finished, design, folder, permutations=0):
+    signal = design.outcomes.values[:, None]
+    variables = block_of(np.random.default_rng(0).normal(size=(len(signal), 5)) + signal)
+    summary = analyse(design, variables, permutations=permutations)
+    predictions = validate(design, variables)
+    table = prediction_table(design, predictions)
+    evidence = Evidence(table, design.outcomes.portrayal().charts(table, predictions.pooled(), summary.score, seed=1))
+    with open_gallery(folder / "figures", folder / "figures.previews.json") as gallery:
+        draw_evidence(gallery, evidence, summary, design)
+    analysis = AnalysisFindings(
+        settings=replace(finished.analysis.settings, design=design, is_of_table=True),
+        row=list_analyses({"main": summary}).analyses[0],
+        summary=summary,
+        evidence=evidence,
+        album=Album.of("analyses/main/", list(folder.iterdir())),
+    )
+    project = replace(finished.project, simulated=False, notes=[], cells=None)
+    return words(render_report(project, [analysis], None, NOON)), predictions.pooled()
 
 
 @pytest.mark.parametrize(
@@ -121,28 +192,28 @@ def test_a_signal_comes_with_what_weakens_it(adjusted, more, expected):
         ([], {"predictions"}, "Predicted against observed"),
     ],
 )
-def test_an_untested_table_of_three_classes_or_a_quantity_is_reported(
-    finished_project, tmp_path, monkeypatch, classes, figures, phrase
-):
-    monkeypatch.chdir(tmp_path)
-    design, folder = replace(TWO_CLASSES, classes=classes, values=[0, 1, 2] * 6), Path("results/response_by_gates")
-    predictions = np.random.default_rng(0).random((8, 18, len(classes) or 1))
-    predictions[::2, :9] = predictions[1::2, 9:] = np.nan
-    summary = summarise(design, Validation(predictions), {}) | {"baselines": {}, "notes": []}
-    write_json(folder / "analysis.json", {"design": asdict(design), "seed": 1})
-    write_json(folder / "summary.json", summary)
-    save(folder / "validation.npz", Validation(predictions))
-    inputs = {"settings": "analysis.json", "summary": "summary.json", "validation": "validation.npz"}
-    arguments = [f"{key}={folder / name}" for key, name in (inputs | {"permutations": "", "folder": "figures"}).items()]
-    subprocess.run([sys.executable, REPOSITORY / "scripts/analysis_figures.py", *arguments], check=True)
-    assert {path.stem for path in (folder / "figures").iterdir()} == figures
-
-    run, overview = read_json(finished_project / "results/provenance.json"), list_analyses({folder.name: summary})
-    text = words(render_report({"simulated": False, "notes": []}, run, overview, {}, list(folder.iterdir())))
+def test_an_untested_table_of_three_classes_or_a_quantity_is_reported(finished, tmp_path, classes, figures, phrase):
+    design = design_of([0, 1, 2] * 6, classes)
+    text, predicted = report_of_table(finished, design, tmp_path)
+    assert {path.stem for path in (tmp_path / "figures").iterdir()} == figures
     assert phrase in text
     assert "No permutation test was run." in text
     assert text.index("Not tested") < text.index("Evidence")
     assert not re.search("[Ss]imulated|Atlas|Quality", text)
+    for label, name in enumerate(classes):
+        curves = pd.read_csv(tmp_path / "figures/roc.tsv", sep="\t")
+        curve = curves[(curves["class"] == name) & (curves["line"] == "curve")]
+        area = np.trapezoid(curve["true_positive_rate"], curve["false_positive_rate"])
+        assert area == pytest.approx(roc_auc_score(design.outcomes.values == label, predicted[:, label]), abs=1e-5)
+
+
+def test_a_new_type_of_outcome_brings_its_own_figure_and_words(finished, tmp_path):
+    design = replace(design_of(np.arange(18)), outcomes=Waiting("days", np.arange(18.0), np.arange(18)))
+    text, _ = report_of_table(finished, design, tmp_path, permutations=19)
+    for phrase in ("Who still waits. A curve of its own.", "Agreement is 0 by chance.", "scored by their agreement,"):
+        assert phrase in text
+    assert {"Waiting", "everyone"} <= set(words_in(tmp_path / "figures/waiting.pdf"))
+    assert "Agreement" in words_in(tmp_path / "figures/permutations.pdf")
 
 
 def test_numbers_keep_their_size():
