@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
@@ -51,9 +53,11 @@ def test_text_stays_text_and_dollars_are_not_math(gallery):
 
 
 def test_common_characters_need_only_the_small_font(gallery, caplog):
-    pdf = add_titled(gallery, "−log₁₀ p ≤ é…")
-    assert pdf.read_bytes().count(b"/FontFile2") == 1
-    assert "findfont" not in caplog.text
+    figure, axes = one_panel(2, 1.5)
+    title = axes.set_title("−log₁₀ p ≤ é…")
+    gallery.add("common", figure, pd.DataFrame())
+    assert Path(font_manager.findfont(title.get_fontproperties())).stat().st_size < 50_000
+    assert not caplog.text
 
 
 @pytest.mark.parametrize(("word", "other"), [("Жук", "Дом"), ("患者", "对照")])

@@ -56,8 +56,8 @@ def _encode(value: Any) -> Any:
                 "index": _encode(value.index.to_numpy()),
             }
         case _ if is_dataclass(value):
-            content = {field.name: getattr(value, field.name) for field in fields(value)}
-            return {"record": _name_of(type(value)), "fields": _encode(content)}
+            by_name = {field.name: getattr(value, field.name) for field in fields(value)}
+            return {"record": _name_of(type(value)), "fields": _encode(by_name)}
     raise TypeError(f"A record cannot hold a {type(value).__name__}")
 
 

@@ -26,7 +26,7 @@ class Board:
         self.axes.set_axis_off()
 
     def write(self, x: float, y: float, text: str, *, size: float = 7, **style: Any) -> None:
-        self.axes.text(x, y, text, size=size, **style)
+        self.figure.text(x, y, text, size=size, transform=self.axes.transData, **style)
 
     def paste(self, pixels: Matrix, left: float, top: float, width: float, height: float) -> None:
         self.axes.imshow(pixels, extent=(left, left + width, top + height, top), interpolation="none", aspect="auto")

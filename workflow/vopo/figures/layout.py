@@ -24,7 +24,7 @@ class Panel(Axes):
             _settle_ticks(self.xaxis)
             _settle_ticks(self.yaxis)
             outer = super().get_tightbbox(*arguments, **options) or self.bbox
-            self._overhang = outer.extents - self.bbox.extents
+            self._overhang = np.subtract(outer.extents, self.bbox.extents)
             self._pin_labels()
         self.apply_aspect()
         return Bbox.from_extents(*(self.bbox.extents + self._overhang))

@@ -57,7 +57,7 @@ def name_columns(
 
 def upright_bars(axes: Axes, middles: ArrayLike, heights: ArrayLike, *, width: float, **style: Any) -> PolyCollection:
     bars = PolyCollection(_bar_corners(middles, heights, width), **style)
-    bars.sticky_edges.y.append(0)  # type: ignore[union-attr]
+    bars.sticky_edges.y.append(0)
     return _added(axes, bars)
 
 
@@ -65,7 +65,7 @@ def lying_bars(axes: Axes, lengths: ArrayLike, *, width: float = 0.8, **style: A
     """In rows 0, 1, 2 and so on."""
     corners = _bar_corners(np.arange(np.size(lengths)), lengths, width)
     bars = PolyCollection([each[:, ::-1] for each in corners], linewidth=0, **style)
-    bars.sticky_edges.x.append(0)  # type: ignore[union-attr]
+    bars.sticky_edges.x.append(0)
     return _added(axes, bars)
 
 

@@ -57,10 +57,10 @@ def draw_sample_map(gallery: Gallery, quality: Quality, samples: Sequence[str], 
 
 
 def _scatter_levels(axes: Axes, points: Matrix, levels: Levels, colours: list[str], area: float) -> None:
-    handles = [
-        axes.scatter(*points[levels.codes == code].T, s=area, c=colour, marker=SHAPES[code % len(SHAPES)], lw=0)
-        for code, colour in enumerate(colours)
-    ]
+    handles = []
+    for code, colour in enumerate(colours):
+        x, y = points[levels.codes == code].T
+        handles.append(axes.scatter(x, y, s=area, c=colour, marker=SHAPES[code % len(SHAPES)], lw=0))
     if len(handles) <= MOST_IN_LEGEND:
         names = [shorten(level, 20) for level in levels.levels]
         columns = int(np.clip(48 // (6 + max(map(len, names))), 2, 6))

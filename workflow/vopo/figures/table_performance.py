@@ -67,9 +67,8 @@ def _draw_resamples(gallery: Gallery, by_resample: pd.DataFrame) -> None:
             measured = results.get_group((method, estimate.key)).dropna().to_numpy()
             places, counts = np.unique(measured, axis=0, return_counts=True)
             areas = 4 + 120 * counts / max(len(measured), 1)
-            axes.scatter(
-                *places.T, s=areas, color=estimate.colour, alpha=0.45, lw=0, label=estimate.label, clip_on=False
-            )
+            x, y = places.T
+            axes.scatter(x, y, s=areas, color=estimate.colour, alpha=0.45, lw=0, label=estimate.label, clip_on=False)
         axes.plot([0, 1], [1, 0], color=FAINT, zorder=0)
         axes.set_xlabel("Specificity")
         axes.set_title(name, pad=8)

@@ -1,11 +1,15 @@
 """Text is set in a small cut of DejaVu Sans, and in whole fonts only where it needs other characters."""
 
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from matplotlib.artist import Artist
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, fontManager, get_font, get_font_names
 from matplotlib.text import Text
+from matplotlib.ticker import FixedLocator
 
 FAMILY = "DejaVu Sans for vopo"
 
@@ -26,9 +30,20 @@ fontManager.ttflist += [
 
 
 def cover_other_scripts(figure: Figure) -> None:
-    for text in figure.findobj(Text):
+    for text in _texts_in(figure):
         if not _common_characters().issuperset(text.get_text()):
             text.set_fontfamily(_whole_fonts())
+
+
+def _texts_in(artist: Artist) -> Iterator[Text]:
+    """But for ticks that Matplotlib chooses: they are numbers, and asking for them would make them too soon."""
+    if isinstance(artist, Text):
+        yield artist
+    elif isinstance(artist, Axis) and not isinstance(artist.get_major_locator(), FixedLocator):
+        yield artist.label
+    else:
+        for child in artist.get_children():
+            yield from _texts_in(child)
 
 
 @cache
