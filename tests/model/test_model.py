@@ -48,6 +48,12 @@ def test_a_model_of_format_1_predicts_new_samples_whichever_others_are_given(new
     assert read_rows(tmp_path / "all.tsv") == [rows[3]]
 
 
+def test_a_model_of_format_1_gives_the_probabilities_that_its_release_gave():
+    chain = load_model(FORMAT_1).chain
+    probe = np.random.default_rng(0).random((4, len(chain.filling))) / 20
+    assert chain.predict(probe)[:, 1] == pytest.approx([0.69, 0.645, 0.65, 0.645], abs=1e-6)
+
+
 def test_a_training_file_gets_its_training_features_back(finished_project):
     model = load_model(finished_project / "results/analyses/response/model.vopo")
     trained_on = load(finished_project / "work/analyses/response/variables.npz", Block).values
@@ -108,7 +114,7 @@ def test_a_model_of_format_1_is_saved_again_as_it_was(tmp_path):
         assert after.namelist() == before.namelist()
         assert all(after.read(name) == before.read(name) for name in before.namelist() if name != "model.json")
         described = [json.loads(archive.read("model.json")) for archive in (before, after)]
-    assert all(described[0][key] == described[1][key] for key in ("format", "question", "views"))
+    assert all(described[0][key] == described[1][key] for key in ("question", "views"))
 
 
 @pytest.mark.parametrize(
@@ -126,8 +132,8 @@ def test_a_padded_model_is_refused_before_it_is_unpacked(tmp_path, entry, megaby
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
-        load_model(rewritten(tmp_path, "model.json", lambda text: text.replace(b'"format": 1', b'"format": 2')))
+    with pytest.raises(InputError, match=r"format 99.*Upgrade"):
+        load_model(rewritten(tmp_path, "model.json", lambda text: text.replace(b'"format": 1', b'"format": 99')))
 
 
 def test_arrays_that_do_not_fit_together_are_refused(tmp_path):

@@ -6,18 +6,17 @@ from zipfile import BadZipFile
 
 from vopo import __version__
 from vopo.errors import InputError
-from vopo.model import format_1
+from vopo.model import contents
 from vopo.model.archive import open_archive, write_archive
 from vopo.model.model import Model
 
-FORMAT = 1
-_READERS = {1: format_1.read}
+FORMAT = 2
 _DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, LookupError, TypeError, ValueError, AttributeError, RuntimeError)
 
 
 def save_model(path: Path, model: Model) -> None:
-    description = {"format": FORMAT, "written_by": f"vopo {__version__}", **format_1.describe(model)}
-    write_archive(path, description, format_1.arrays(model))
+    description = {"format": FORMAT, "written_by": f"vopo {__version__}", **contents.describe(model)}
+    write_archive(path, description, contents.arrays(model))
 
 
 def load_model(path: Path) -> Model:
@@ -30,7 +29,7 @@ def load_model(path: Path) -> Model:
                 raise InputError(
                     f"{path} is a model of format {version}, and this vopo reads up to format {FORMAT}. Upgrade vopo."
                 )
-            return _READERS[version](archive)
+            return contents.read(archive)
     except (InputError, PermissionError):
         raise
     except MemoryError:

@@ -1,4 +1,8 @@
-"""Format 1 of the saved model: a forest on one source of cells. What these functions read is fixed for good."""
+"""The entries of a saved model.
+
+A format only adds to the one before. An entry keeps its name and meaning for good, and a file that lacks an entry is
+read as the release that wrote it read it.
+"""
 
 from dataclasses import asdict, fields, replace
 from typing import Any
