@@ -99,7 +99,10 @@ def test_preparation_is_learnt_from_the_training_rows_alone():
     scales, training = ["concentration", "value", "proportion", "proportion"], np.arange(3)
     prepared = prepare(values, scales, training, np.random.default_rng(0))
     assert prepared.variables.tolist() == [0, 1, 3]
-    np.testing.assert_allclose(prepared.values[:, :2].T / 1.5**0.5, [[-1, 0, 1, 2], [-1, 0, 1, 0]], atol=1e-12)
+    standard = prepared.values[:, :2].T / 1.5**0.5
+    np.testing.assert_allclose(standard[:, :3], [[-1, 0, 1], [-1, 0, 1]], atol=1e-12)
+    assert standard[0, 3] == pytest.approx(2)
+    assert abs(standard[1, 3]) < 1.001  # the gap, which is drawn from the training rows
     values[3] = [5, 50, 0.1, 0.7]
     np.testing.assert_array_equal(
         prepare(values, scales, training, np.random.default_rng(0)).values[:3], prepared.values[:3]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vopo.arrays import Mask, Matrix, Vector
+from vopo.arrays import Mask, Matrix, Vector, random_stream
 from vopo.features.blocks import Block
-from vopo.features.gaps import column_medians, fill_gaps
+from vopo.features.gaps import column_medians, draw_into_gaps, fill_gaps
 from vopo.learners.base import Learner, Predictor, SplitPredictor
 from vopo.learners.scaling import Scaling, learn_scaling
 from vopo.outcomes.base import Outcomes
@@ -17,6 +17,7 @@ class Chain:
     """All of it is learnt from the training samples alone."""
 
     filling: Vector
+    """For the gaps of new samples. Those of the training samples were filled at random, so it stands for no class."""
     scaling: Scaling | None
     predictor: Predictor
 
@@ -26,20 +27,20 @@ class Chain:
 
 
 def fit_chain(learner: Learner, values: Matrix, scales: Vector, outcomes: Outcomes, seed: int) -> Chain:
-    filling = column_medians(values)
-    features = fill_gaps(values, filling)
+    features = draw_into_gaps(values, values, random_stream(seed, "training gaps"))
     scaling = None
     if learner.needs_scaling:
         scaling, features = learn_scaling(features, scales, seed)
-    return Chain(filling, scaling, learner.fit(features, outcomes, seed))
+    return Chain(column_medians(values), scaling, learner.fit(features, outcomes, seed))
 
 
 def split_predictor(learner: Learner, variables: Block) -> SplitPredictor:
     """The chain for any number of splits of one block."""
 
     def through_chain(training: Mask, outcomes: Outcomes, seed: int) -> Matrix:
-        chain = fit_chain(learner, variables.values[training], variables.scales, outcomes, seed)
-        return chain.predict(variables.values[~training])
+        known = variables.values[training]
+        chain = fit_chain(learner, known, variables.scales, outcomes, seed)
+        return chain.predict(draw_into_gaps(variables.values[~training], known, random_stream(seed, "test gaps")))
 
     if np.isnan(variables.values).any():
         return through_chain

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vopo.arrays import Indices, Matrix
-from vopo.features.gaps import column_medians, fill_gaps
+from vopo.features.gaps import draw_into_gaps
 from vopo.features.logits import Logits, varying
 
 
@@ -22,5 +22,5 @@ def prepare(values: Matrix, scales: list[str], training: Indices, random: np.ran
     kept = varying(values[training])
     logits = Logits.learn(values[np.ix_(training, kept)], np.array(scales)[kept])
     transformed = logits.apply(values[:, kept], random)
-    filled = fill_gaps(transformed, column_medians(transformed[training]))
+    filled = draw_into_gaps(transformed, transformed[training], random)
     return Prepared((filled - filled[training].mean(axis=0)) / filled[training].std(axis=0), kept)
