@@ -38,7 +38,7 @@ def test_a_clear_signal_has_no_caution():
     ("in_design", "given", "words"),
     [
         ({}, {"handling": COUNTS}, "The number of cells alone also predicts outcome"),
-        ({"batch_name": "run", "batches": LEANING_BATCHES}, {}, "The batch alone also predicts"),
+        ({"batch_columns": {"run": LEANING_BATCHES}}, {}, "The batch alone also predicts"),
         ({"covariates": {"age": TELLING.tolist()}}, {}, "the cells are not shown to add"),
         ({"telling_columns": ["stain"]}, {}, "Each value of stain occurs in only one class"),
         ({}, {"holdout": holdout(0.4)}, "do not confirm it"),

@@ -10,7 +10,7 @@ from vopo.simulation.features import Study
 
 
 def in_batches(design, batches):
-    return replace(design, batch_name="run", batches=[str(batch) for batch in batches])
+    return replace(design, batch_columns={"run": [str(batch) for batch in batches]})
 
 
 def scaled(variables, factors):

@@ -62,7 +62,7 @@ def test_an_unusable_classifier_is_found_before_clustering(tmp_path, classifier,
     [
         ("11112222", "AAAAAAAA", "acquisition date", 2),
         ("11112222", "AABBAABB", "acquisition date and instrument", 4),
-        ("12345677", "AAAABBB_", "instrument", 3),
+        ("12345677", "AAAABB__", "instrument", 3),
         ("1122____", "AAAAAAAA", "", 0),
     ],
 )
@@ -94,7 +94,7 @@ def test_a_table_alone_needs_no_sheet_panel_or_files(tmp_path):
     write(tmp_path / "config/config.yaml", "holdout: {wave: 2}\nanalyses: {main: {table: gates.csv, outcome: group}}")
     project = check_project(tmp_path)
     assert (project.survey, project.tables["main"].variables) == (None, ["T %", "B %"])
-    assert project.designs["main"].labels == ["a", "b"] * 3
+    assert project.designs["main"].outcomes.labels == ["a", "b"] * 3
 
 
 def test_population_names_are_read_where_given(tmp_path):

@@ -50,7 +50,7 @@ def test_a_population_that_one_class_lacks_has_no_state_marker_test(cohort):
 
 
 def test_a_difference_that_is_all_batch_is_no_evidence(cohort):
-    top = tables(cohort.populations, replace(cohort.design, batch_name="run", batches=cohort.design.outcomes.labels))[
+    top = tables(cohort.populations, replace(cohort.design, batch_columns={"run": cohort.design.outcomes.labels}))[
         0
     ].iloc[0]
     assert (top.name, top["p_value"], top["direction"]) == (cohort.planted, 1, "higher in case")

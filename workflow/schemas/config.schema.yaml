@@ -182,10 +182,13 @@ properties:
           $ref: "#/$defs/filter"
           default: {}
         batch:
-          description: The column of batches. By default the files' acquisition date and instrument are checked.
-          type: string
+          description: One or several columns of batches, which the verdict allows for. The files' acquisition date and instrument are checked too.
+          type: array
+          items: {type: string}
+          uniqueItems: true
+          default: []
         covariates:
-          description: Columns that the cells are compared with, such as age and sex.
+          description: Columns such as age and sex. The verdict allows for them, and the cells are compared with them.
           type: array
           items: {type: string}
           uniqueItems: true

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from math import exp, lgamma
+from math import exp, lgamma, log
 
 import numpy as np
 
@@ -46,20 +46,41 @@ class Exchanges:
     units: Indices
     """Samples of one subject and one batch share a number, and may swap outcomes."""
 
+    is_series: bool
+    """Whether a subject's outcomes are numbers, such as times. Neighbouring samples may then be alike whatever the
+    outcome, so a series is turned round as a whole and never shuffled."""
+
     def permute(self, random: np.random.Generator) -> Outcomes:
+        return self.outcomes.permuted(self.draw_donors(random))
+
+    def draw_donors(self, random: np.random.Generator) -> Indices:
+        """For each sample, the one whose outcome it gets."""
         donors = np.arange(len(self.outcomes))
         for group in self.groups:
             donors[group.samples] = group.draw_donors(random)
-        shuffled = np.lexsort((random.random(len(donors)), self.units))
-        donors[np.argsort(self.units, kind="stable")] = donors[shuffled]
-        return self.outcomes.permuted(donors)
+        places = self._places
+        if self.is_series:
+            turns = random.choice([-1, 1], self.outcomes.subjects.max() + 1)
+            new_places = places * turns[self.outcomes.subjects]
+        else:
+            new_places = random.random(len(donors))
+        donors[np.lexsort((places, self.units))] = donors[np.lexsort((new_places, self.units))]
+        return donors
+
+    @cached_property
+    def _places(self) -> Indices:
+        return _order_within_subjects(self.outcomes).argsort()
 
     def smallest_p_value(self) -> float:
         """One over the number of distinct rearrangements, of which a swap of two classes' names is no new one."""
         levels = self.outcomes.levels()
         patterns = self._patterns(levels)
         log_count = sum(_log_orderings(each.elements()) for each in patterns)
-        log_count += sum(_log_orderings(levels[unit].tolist()) for unit in group_positions(self.units))
+        units = group_positions(self.units)
+        if self.is_series:
+            log_count += log(2) * len({self.outcomes.subjects[unit[0]] for unit in units if np.ptp(levels[unit])})
+        else:
+            log_count += sum(_log_orderings(levels[unit].tolist()) for unit in units)
         has_mirror = self.outcomes.is_binary and self._patterns(1 - levels) == patterns
         alike = 2 if has_mirror else 1
         return min(1.0, round(alike * exp(-log_count), 12))
@@ -76,10 +97,11 @@ class Exchanges:
 
 
 def find_exchanges(outcomes: Outcomes, batches: Indices | None = None) -> Exchanges:
-    """Subjects with one outcome swap it. Those with several swap whole series, and each series is shuffled."""
+    """Subjects with one outcome swap it. Those with several swap whole series, which are shuffled or turned."""
     if batches is None:
         batches = np.zeros_like(outcomes.subjects)
-    subjects = [samples[np.argsort(batches[samples], kind="stable")] for samples in outcomes.samples_by_subject()]
+    places = _order_within_subjects(outcomes).argsort()
+    subjects = [samples[np.lexsort((places[samples], batches[samples]))] for samples in outcomes.samples_by_subject()]
     levels = outcomes.levels()
 
     groups: dict[Hashable, list[Indices]] = defaultdict(list)
@@ -87,7 +109,16 @@ def find_exchanges(outcomes: Outcomes, batches: Indices | None = None) -> Exchan
         varies = np.ptp(levels[samples]) > 0
         groups[tuple(batches[samples]) if varies else key].append(samples)
     units = number_levels(zip(outcomes.subjects.tolist(), batches.tolist(), strict=True))
-    return Exchanges(outcomes, [Swappers(group) for group in groups.values()], units)
+    return Exchanges(outcomes, [Swappers(group) for group in groups.values()], units, _is_series(outcomes))
+
+
+def _is_series(outcomes: Outcomes) -> bool:
+    return not outcomes.class_sizes()
+
+
+def _order_within_subjects(outcomes: Outcomes) -> Indices:
+    """The samples of a series go by their outcome, and others as they come."""
+    return np.argsort(outcomes.levels(), kind="stable") if _is_series(outcomes) else np.arange(len(outcomes))
 
 
 def _batch_keys(outcomes: Outcomes, batches: Indices) -> list[Hashable]:

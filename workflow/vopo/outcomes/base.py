@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.outcomes.levels import group_positions, number_levels
+from vopo.outcomes.linear import orthonormal, unexplained
 from vopo.outcomes.predictions import Predictions
 from vopo.outcomes.scores import CROSS_VALIDATION_VARIANCE, Accuracy, Estimate, Metric
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from vopo.outcomes.portrayals import Portrayal
 
 SUBJECTS_PER_QUANTILE = 4
+_NARROWINGS = 8
 
 TableColumns = dict[str, Vector]
 """Columns of a table by heading, with a row per sample."""
@@ -95,6 +97,26 @@ class Outcomes(ABC):
         """Whether there are just two classes, which could swap names and leave the score as it is."""
         return False
 
+    def ranked(self) -> Self:
+        """As a test takes it: in the same order, but with no extreme value that could outweigh the others."""
+        return self
+
+    def adjusted_estimate(self, predictions: Predictions, nuisance: Matrix, strata: Indices) -> Estimate | None:
+        """The score among subjects who are alike in the nuisance (samples x columns), if there are any.
+
+        Here it is the score of what the nuisance leaves of the predictions.
+        """
+        basis = orthonormal(nuisance)
+        if not unexplained(self.targets(), basis).any():
+            return None
+        score = self.score_beyond(predictions.beyond(nuisance), basis)
+        subjects = self.subjects.max() + 1
+        return self.around(score, widening=subjects / max(subjects - basis.shape[1] + 1, 1))
+
+    def score_beyond(self, predicted: Matrix, basis: Matrix) -> float:
+        """The metric, for predictions from which the nuisance that has this orthonormal basis was removed."""
+        return self.score(predicted)
+
     def class_sizes(self) -> dict[str, int]:
         """How many samples each class has, in the classes' order."""
         return {}
@@ -145,8 +167,19 @@ class Outcomes(ABC):
 
     def estimate(self, predicted: Matrix, *, inflation: float = CROSS_VALIDATION_VARIANCE) -> Estimate:
         """The score with its interval. A model that is fixed, and not cross-validated, has an `inflation` of 1."""
-        score = self.score(predicted)
-        low, high = self.interval(score, inflation)
+        return self.around(self.score(predicted), inflation=inflation)
+
+    def around(self, score: float, *, inflation: float = CROSS_VALIDATION_VARIANCE, widening: float = 1) -> Estimate:
+        """A score with its interval. `widening` multiplies the variance, for information lost to an adjustment.
+
+        The inflation is needed in full only near chance. So for the low end it fades as that end rises, and is gone
+        halfway to a perfect score.
+        """
+        low, high = self.interval(score, inflation * widening)
+        chance = self.metric.chance
+        for _ in range(_NARROWINGS):
+            needed = np.interp(low, [chance, (chance + 1) / 2], [inflation, 1])
+            low, _ = self.interval(score, float(needed) * widening)
         return Estimate(score, min(low, score), max(high, score))
 
 

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from vopo.arrays import Mask, Matrix
+from vopo.outcomes.linear import orthonormal, unexplained
 
 
 @dataclass(frozen=True)
@@ -31,3 +32,13 @@ class Predictions:
     def pooled(self) -> Matrix:
         """Samples x outputs: the median over the fits that tested each sample."""
         return np.nanmedian(self.values, axis=0)
+
+    def beyond(self, nuisance: Matrix) -> Matrix:
+        """Samples x outputs: the mean of what the nuisance leaves of each fit's predictions.
+
+        It is removed fit by fit, because each fit learns the nuisance's part a little differently.
+        """
+        total = np.zeros(self.values.shape[1:])
+        for values, training in zip(self.values, self.training, strict=True):
+            total[~training] += unexplained(values[~training], orthonormal(nuisance[~training]))
+        return total / np.maximum((~self.training).sum(axis=0), 1)[:, None]

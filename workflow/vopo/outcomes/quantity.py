@@ -1,12 +1,13 @@
 """An outcome that is a number, scored by Pearson's correlation."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from vopo.arrays import Matrix
 from vopo.outcomes.base import Outcomes, Shortage
+from vopo.outcomes.linear import normal_scores, partial_correlation
 from vopo.outcomes.scores import Z95, Metric, effective_subjects
 
 if TYPE_CHECKING:
@@ -33,6 +34,12 @@ class Quantity(Outcomes):
         if np.ptp(self.values) == 0 or np.ptp(predicted) == 0:
             return 0.0
         return float(np.corrcoef(self.values, predicted[:, 0])[0, 1])
+
+    def score_beyond(self, predicted: Matrix, basis: Matrix) -> float:
+        return partial_correlation(self.targets() / self.values.std(), predicted / self.values.std(), basis)
+
+    def ranked(self) -> Self:
+        return replace(self, values=normal_scores(self.targets())[:, 0])
 
     def interval(self, score: float, inflation: float) -> tuple[float, float]:
         """By Fisher's z."""

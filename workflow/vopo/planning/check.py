@@ -5,8 +5,8 @@ from pathlib import Path
 
 from vopo.cells.survey import Survey, survey_cohort
 from vopo.errors import InputError, listed
+from vopo.evaluation.acquisition import with_acquisition
 from vopo.project.analysis import design_analysis, design_holdout, differentiation_samples
-from vopo.project.batches import with_found_batches
 from vopo.project.choices import check_classifier, check_installed
 from vopo.project.config import CONFIG, Settings, from_project, load_config, typed_path
 from vopo.project.design import Design
@@ -153,7 +153,7 @@ def _add_design(project: CheckedProject, sheet: Sheet, name: str, design: Design
     if files.keys() >= {*design.samples, *design.baselines}:
         dates = {sample: file.date for sample, file in files.items()}
         instruments = {sample: file.instrument for sample, file in files.items()}
-        design = with_found_batches(design, {"acquisition date": dates, "instrument": instruments})
+        design = with_acquisition(design, dates, instruments)
     project.designs[name] = design
     project.notes.extend([note for note in design_notes(sheet, design) if note not in project.notes])
 

@@ -77,8 +77,9 @@ def differentiation_samples(sheet: Sheet, settings: Settings, design: Design) ->
 def _check_references(sheet: Sheet, settings: Settings) -> None:
     """Every column and value that the settings name is in the sheet."""
     problems = Problems()
-    named = [(key, settings[key]) for key in ("outcome", "subject", "batch") if key in settings]
-    for key, name in named + [("covariates", name) for name in settings["covariates"]]:
+    named = [(key, settings[key]) for key in ("outcome", "subject") if key in settings]
+    named += [(key, name) for key in ("batch", "covariates") for name in settings[key]]
+    for key, name in named:
         with problems.caught(f"{key}: "):
             if sheet.column(name) == sheet.find(settings["outcome"]) and key != "outcome":
                 raise InputError(f"{name} is the outcome itself. Name another column, or remove it.")
@@ -144,10 +145,10 @@ def _design(sheet: Sheet, settings: Settings, chosen: _Chosen, training: Outcome
         baselines=[chosen.baseline_of[sample] for sample in samples if chosen.baseline_of],
         left_out={reason: count for reason, count in left_out.items() if count},
     )
-    if "batch" not in settings:
-        return design
-    batches = {sample: label or "(blank)" for sample, label in sheet.labels(settings["batch"]).items()}
-    return with_batches(design, sheet.column(settings["batch"]), batches)
+    for column in map(sheet.column, settings["batch"]):
+        batches = {sample: label or "(blank)" for sample, label in sheet.labels(column).items()}
+        design = with_batches(design, column, batches)
+    return design
 
 
 def _covariate(sheet: Sheet, samples: list[str], column: str) -> list[float | str | None]:

@@ -22,19 +22,7 @@ def with_batches(design: Design, name: str, level_of: Mapping[str, str]) -> Desi
     for row, baseline in enumerate(design.baselines):
         if level_of[baseline] != batches[row]:
             batches[row] = f"{level_of[baseline]} to {batches[row]}"
-    return replace(design, batch_name=name, batches=batches)
-
-
-def with_found_batches(design: Design, candidates: dict[str, dict[str, str]]) -> Design:
-    """The design with the candidates that are like batches joined into one. Each gives a level by sample."""
-    found = {name: level_of for name, level_of in candidates.items() if _is_shared(design, level_of)}
-    if design.batch_name or not found:
-        return design
-    joined = {
-        sample: ", ".join(level_of[sample] or "unknown" for level_of in found.values())
-        for sample in design.used_samples
-    }
-    return with_batches(design, " and ".join(found), joined)
+    return replace(design, batch_columns=design.batch_columns | {name: batches})
 
 
 def telling_columns(sheet: Sheet, design: Design) -> list[str]:
@@ -48,12 +36,12 @@ def telling_columns(sheet: Sheet, design: Design) -> list[str]:
         levels = [labels[sample] for sample in design.samples]
         few = all(levels) and 4 * len(set(levels)) <= len(set(design.subjects))
         pure = len(set(zip(levels, classes, strict=True))) == len(set(levels))
-        if few and pure and column not in (design.outcome, design.batch_name):
+        if few and pure and column not in (design.outcome, *design.batch_columns, *design.covariates):
             found.append(column)
     return found
 
 
-def _is_shared(design: Design, level_of: dict[str, str]) -> bool:
+def is_shared(design: Design, level_of: Mapping[str, str]) -> bool:
     """A subject's samples of one outcome count once: a day per subject is no batch, and the splits allow for it."""
     for samples in filter(None, (design.samples, design.baselines)):
         levels = [level_of[sample] for sample in samples]

@@ -18,10 +18,14 @@ class Design:
     samples: list[str]
     subjects: list[str]
     outcomes: Outcomes
-    batch_name: str = ""
-    batches: list[str] = field(default_factory=list)
+    batch_columns: dict[str, list[str]] = field(default_factory=dict)
+    """Each sample's level in every column of batches, whether it was named or found in the files."""
     covariates: dict[str, list[float | str | None]] = field(default_factory=dict)
     """A covariate is all numbers or all texts, with None where the sheet is blank."""
+    orders: dict[str, list[float | None]] = field(default_factory=dict)
+    """The days on which the samples, or their baselines, were acquired, if they go with the outcome."""
+    unrelated: list[str] = field(default_factory=list)
+    """What the files say of their acquisition that needs no allowing for, since it does not go with the outcome."""
     baselines: list[str] = field(default_factory=list)
     """The sample whose features are subtracted from each sample's, where change from baseline is asked for."""
     left_out: dict[str, int] = field(default_factory=dict)
@@ -33,6 +37,15 @@ class Design:
     def outcome(self) -> str:
         """The name of the column that is predicted."""
         return self.outcomes.name
+
+    @property
+    def batch_name(self) -> str:
+        return " and ".join(self.batch_columns)
+
+    @property
+    def batches(self) -> list[str]:
+        """Each sample's levels in all columns of batches, as one text. Empty if there are none."""
+        return [", ".join(levels) for levels in zip(*self.batch_columns.values(), strict=True)]
 
     @property
     def used_samples(self) -> list[str]:
@@ -50,7 +63,8 @@ class Design:
             samples=taken(self.samples),
             subjects=taken(self.subjects),
             outcomes=self.outcomes.take(np.array(rows, dtype=np.intp)),
-            batches=taken(self.batches),
+            batch_columns={name: taken(column) for name, column in self.batch_columns.items()},
+            orders={name: taken(column) for name, column in self.orders.items()},
             covariates={name: taken(column) for name, column in self.covariates.items()},
             baselines=taken(self.baselines),
             left_out={},

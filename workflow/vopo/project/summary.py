@@ -23,11 +23,14 @@ def describe_design(design: Design) -> list[str]:
     lines = [describe_size(design), design.outcomes.describe(), f"Pairing: {_pairing(design)}"]
     if design.baselines:
         lines.append(f"Change from {counted(len(set(design.baselines)), 'baseline sample')}")
-    if design.batches:
-        sizes = [f"{level} ({count})" for level, count in sorted(Counter(design.batches).items())]
-        lines.append(f"Batches by {design.batch_name}: {listed(sizes)}")
-    else:
+    for name, levels in design.batch_columns.items():
+        sizes = [f"{level} ({count})" for level, count in sorted(Counter(levels).items())]
+        lines.append(f"Batches by {name}: {listed(sizes)}")
+    if not design.batch_columns:
         lines.append("Batches: none named or found")
+    lines += [f"Drift: the {name} goes with {design.outcome}, and is allowed for" for name in design.orders]
+    if design.unrelated:
+        lines.append(f"Checked, and in no need of allowing for: {', '.join(design.unrelated)}")
     if design.covariates:
         lines.append(f"Covariates: {', '.join(_covariate(name, values) for name, values in design.covariates.items())}")
     return lines + [f"Left out: {counted(count, 'sample')} ({reason})" for reason, count in design.left_out.items()]

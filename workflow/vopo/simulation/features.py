@@ -50,7 +50,7 @@ class Study:
 
         samples = [f"s{row:05}" for row in range(len(values))]
         people = [f"p{owner}" for owner in owners]
-        design = Design(samples, people, self._typed(values, owners), "batch" if batches else "", batches)
+        design = Design(samples, people, self._typed(values, owners), {"batch": batches} if batches else {})
         names = [f"feature {number}" for number in range(FEATURES)]
         return design, Block.of(features.astype(np.float32), samples, names, source="simulated")
 

@@ -174,8 +174,8 @@ def _listed_columns(path: Path, layout: Layout, settings: Settings, key: str) ->
 
 
 def _named_columns(settings: Settings) -> list[str]:
-    single = [settings[key] for key in ("outcome", "subject", "batch") if key in settings]
-    return [*single, *(name for key in ("covariates", "where", "baseline") for name in settings.get(key, []))]
+    single = [settings[key] for key in ("outcome", "subject") if key in settings]
+    return [*single, *(name for key in ("batch", "covariates", "where", "baseline") for name in settings.get(key, []))]
 
 
 def _descriptive_columns(path: Path, columns: Texts, reserved: list[str], included: set[str]) -> Texts:
