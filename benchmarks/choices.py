@@ -1,5 +1,6 @@
 """Why the defaults are what they are: each beside its alternatives, on simulated cohorts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -15,8 +16,9 @@ from vopo.features.selection import select_metaclusters
 from vopo.outcomes.classes import Classes
 from vopo.simulation.blood import Scenario, simulate_sample
 from vopo.simulation.features import Study
+from vopo.simulation.frequencies import simulate_frequencies
 
-SEEDS = 3
+SEEDS = 2
 CLUSTERS = 50
 KEEP = 40
 USUAL = Scenario(subjects=30, cells=5000)
@@ -25,6 +27,7 @@ VIEW_SCENARIOS = {
     "A 2% population doubles, under strong staining drift": replace(USUAL, planted_share=0.02, fold=2, drift=0.4),
 }
 PLANTED_SHARES = (0.003, 0.01, 0.03, 0.07, 0.15, 0.3)
+CLUSTERED_SHARES = (0.003, 0.03, 0.07, 0.3)
 FOLDS = (2, 3)
 
 
@@ -39,6 +42,13 @@ class Clustered:
         transformer = VoPo(clusters=CLUSTERS, keep=CLUSTERS)
         return cls(transformer.fit_transform(samples), transformer.recipe_.selected // CLUSTERS)
 
+    @classmethod
+    def without_cells(cls, scenario: Scenario) -> Self:
+        is_case = np.arange(scenario.subjects) % 2
+        share = scenario.planted_share
+        found = simulate_frequencies(is_case, share=share, fold=scenario.fold, solutions=50, seed=scenario.seed)
+        return cls(found.frequency, found.solutions)
+
     def auc(self, selection: str = "both_ends", keep: int = KEEP, views: tuple[int, ...] = (0, 1)) -> float:
         selected = select_metaclusters(self.frequency, self.solutions, keep=keep, selection=selection)
         in_views = selected[np.isin(self.solutions[selected] % 2, views)]
@@ -48,7 +58,8 @@ class Clustered:
 def measure() -> list[list[Row]]:
     return [
         [compare_views(name, scenario) for name, scenario in VIEW_SCENARIOS.items()],
-        [compare_selections(share) for share in PLANTED_SHARES],
+        [compare_selections(share, Clustered.of) for share in CLUSTERED_SHARES],
+        [compare_selections(share, Clustered.without_cells) for share in PLANTED_SHARES],
         [score_noise(subjects) for subjects in (20, 40)],
     ]
 
@@ -60,10 +71,10 @@ def compare_views(name: str, scenario: Scenario) -> Row:
     return {"AUC": name} | {way: f"{mean:.2f}" for way, mean in means.items()}
 
 
-def compare_selections(share: float) -> Row:
+def compare_selections(share: float, simulate: Callable[[Scenario], Clustered]) -> Row:
     """Mean AUCs, and how far each way fell behind no selection in the cohort where it did worst."""
     scenarios = [replace(USUAL, planted_share=share, fold=fold, seed=seed) for fold in FOLDS for seed in range(SEEDS)]
-    cohorts = [Clustered.of(scenario) for scenario in scenarios]
+    cohorts = [simulate(scenario) for scenario in scenarios]
     unselected = np.array([cohort.auc(keep=CLUSTERS) for cohort in cohorts])
     row = {"population": f"{100 * share:g}%", "no selection": f"{unselected.mean():.2f}"}
     for selection in ("both_ends", "largest"):

@@ -80,8 +80,8 @@ def test_selection_drops_the_constant_and_then_those_that_shape_the_graph():
 def test_with_both_ends_each_view_has_solutions_that_keep_what_shapes_the_graph():
     one = np.random.default_rng(0).random((30, 5)) / 100
     one[:, 1] *= 50
-    selected = select_metaclusters(np.tile(one, 4), np.arange(4).repeat(5), keep=4, selection="both_ends")
-    assert [5 * solution + 1 in selected for solution in range(4)] == [False, True, True, False]
+    selected = select_metaclusters(np.tile(one, 6), np.arange(6).repeat(5), keep=4, selection="both_ends")
+    assert [5 * solution + 1 in selected for solution in range(6)] == [False, True, True] * 2
 
 
 def test_each_column_of_a_block_says_what_it_holds():

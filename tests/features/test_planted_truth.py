@@ -7,22 +7,36 @@ from designs import block_of, outcomes_of
 from vopo import VoPo
 from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.validation import cross_validate
+from vopo.features.selection import select_metaclusters
 from vopo.simulation.blood import Scenario, simulate_sample
+from vopo.simulation.frequencies import simulate_frequencies
+
+
+def auc_of_alternating_classes(features, trees=500):
+    outcomes = outcomes_of(np.arange(len(features)) % 2, ["control", "case"])
+    settings = CrossValidation("forest", trees, splits=50, stratify=True, seed=1)
+    return outcomes.score(cross_validate(block_of(features), outcomes, settings).pooled())
 
 
 def auc_of(scenario, **settings):
     samples = [simulate_sample(scenario, subject)[0] for subject in range(scenario.subjects)]
-    outcomes = outcomes_of(np.arange(scenario.subjects) % 2, ["control", "case"])
-    variables = block_of(VoPo(**settings).fit_transform(samples))
-    return outcomes.score(cross_validate(variables, outcomes, CrossValidation("forest", 500, 50, True, 1)).pooled())
+    return auc_of_alternating_classes(VoPo(**settings).fit_transform(samples))
 
 
-def test_selection_keeps_a_population_that_dominates_the_differences_between_samples():
-    scenario = Scenario(subjects=30, cells=2000, planted_share=0.15, fold=3)
-    small = {"centers": 300, "solutions": 12}
-    unselected = auc_of(scenario, keep=50, **small)
-    assert auc_of(scenario, **small) >= unselected - 0.03 > 0.9
-    assert auc_of(scenario, selection="largest", **small) < unselected - 0.1
+def loss_by_selection(share, selection):
+    found = simulate_frequencies(np.arange(30) % 2, share=share, fold=3, solutions=8, seed=0)
+    selected = select_metaclusters(found.frequency, found.solutions, keep=40, selection=selection)
+    unselected = auc_of_alternating_classes(found.frequency, trees=200)
+    return unselected - auc_of_alternating_classes(found.frequency[:, selected], trees=200)
+
+
+@pytest.mark.parametrize("share", [0.003, 0.01, 0.03, 0.07, 0.15, 0.3])
+def test_the_default_selection_keeps_a_population_of_any_size(share):
+    assert loss_by_selection(share, VoPo().selection) < 0.03
+
+
+def test_the_largest_scores_alone_lose_a_population_that_dominates_the_differences():
+    assert loss_by_selection(0.07, "largest") > 0.2
 
 
 def test_a_rare_population_is_found():

@@ -71,6 +71,8 @@ class Block:
         return replace(self, values=self.values - baselines.values, scales=np.full(len(self.scales), PLAIN))
 
     def _padded(self, samples: list[str]) -> Matrix:
+        if samples == self.samples:
+            return self.values
         padded = np.full((len(samples), len(self.names)), np.nan, np.result_type(self.values, np.float32))
         padded[rows_of(self.samples, samples)] = self.values
         return padded

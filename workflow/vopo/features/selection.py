@@ -17,19 +17,21 @@ def select_metaclusters(frequency: Matrix, solutions: Indices, *, keep: int, sel
         varying = np.flatnonzero(solutions == solution)
         varying = varying[np.ptp(frequency[:, varying], axis=0) > 0]
         if len(varying) > keep:
-            scores = laplacian_scores(frequency[:, varying])
-            merits = scores if _keeps_largest(solution, selection) else -scores
-            varying = varying[np.argsort(-merits, kind="stable")[:keep]]
+            largest_first = varying[np.argsort(-laplacian_scores(frequency[:, varying]), kind="stable")]
+            largest = keep if selection == "largest" else _turn_of_largest(solution, keep)
+            smallest = keep - largest
+            varying = np.concatenate([largest_first[:largest], largest_first[len(varying) - smallest :]])
         selected.append(np.sort(varying))
     return np.concatenate(selected)
 
 
-def _keeps_largest(solution: int, selection: str) -> bool:
-    """Rare populations have the largest scores, and those that shape the graph the smallest. Either may be the signal.
+def _turn_of_largest(solution: int, keep: int) -> int:
+    """How many of a solution's metaclusters are kept for the largest scores, and not for the smallest.
 
-    The turns run largest, smallest, smallest, largest, so that each of two alternating views gets both ends.
+    Rare populations have the largest, and those that shape the graph the smallest. Either may be the signal, so the
+    solutions take three turns, which each of two alternating views then gets.
     """
-    return selection == "largest" or solution % 4 in (0, 3)
+    return (keep, 0, (keep + 1) // 2)[solution % 3]
 
 
 def laplacian_scores(features: Matrix) -> Vector:

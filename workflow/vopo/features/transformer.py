@@ -44,8 +44,8 @@ class VoPo(TransformerMixin, BaseEstimator):
     keep
         Metaclusters kept per solution, by Laplacian score.
     selection
-        With "both_ends", solutions take turns at keeping the largest and the smallest scores. "largest" is the choice
-        of the paper's R code.
+        With "both_ends", solutions take turns at keeping the largest scores, the smallest, and half of each.
+        "largest" is the choice of the paper's R code.
     views
         "absolute", "relative" or both, which the solutions take in turn. The relative view standardises each sample by
         its own means and deviations.

@@ -53,11 +53,6 @@ def sort_features(values: Matrix) -> SortedFeatures:
     return SortedFeatures(values, ranks)
 
 
-def grow_trees(values: Matrix, targets: Matrix, bags: Matrix, random: np.random.Generator) -> list[Matrix]:
-    """The arrays of a `Forest`, from features x samples, outputs x samples, and each tree's draws of each sample."""
-    return grow_trees_on(sort_features(values), np.arange(values.shape[1]), targets, bags, random)
-
-
 def grow_trees_on(
     features: SortedFeatures, rows: Indices, targets: Matrix, bags: Matrix, random: np.random.Generator
 ) -> list[Matrix]:
@@ -79,13 +74,6 @@ def grow_trees_on(
     # Copies let go of the room kept for the largest possible trees.
     splits = [array[:used].copy() for array in (nodes.feature, nodes.left, nodes.threshold, nodes.gain)]
     return [roots, *splits, totals / size]
-
-
-def sum_leaves(
-    roots: Indices, feature: Indices, left: Indices, threshold: Vector, value: Matrix, values: Matrix
-) -> Matrix:
-    """For each sample of features x samples, the sum of the leaves that it reaches from these roots."""
-    return sum_leaves_of(roots, feature, left, threshold, value, values, np.arange(values.shape[1]))
 
 
 def sum_leaves_of(

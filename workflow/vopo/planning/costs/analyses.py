@@ -14,7 +14,7 @@ def features(plan: Plan, source: str) -> Cost:
 def feature_table(plan: Plan, kind: str) -> Cost:
     width = len(plan.cells.cohort.state) if kind == "functional" else 1
     written = len(plan.cells.pooled) * plan.cells.metaclusters * width
-    return Cost(megabytes=2 * feature_megabytes(plan.cells) + 2e-5 * written, seconds=written / 3e5)
+    return Cost(megabytes=3 * feature_megabytes(plan.cells) + 2e-5 * written, seconds=written / 3e5)
 
 
 def other_features(plan: Plan, method: str) -> Cost:
@@ -25,7 +25,7 @@ def other_features(plan: Plan, method: str) -> Cost:
 
 def select(plan: Plan, analysis: str) -> Cost:
     values = _values(plan.analyses[analysis])
-    return Cost(megabytes=2 * feature_megabytes(plan.cells) + 3 * values, seconds=5 + values)
+    return Cost(megabytes=2 * feature_megabytes(plan.cells) + 4 * values, seconds=5 + values)
 
 
 def gated_table(plan: Plan, analysis: str) -> Cost:
