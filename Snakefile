@@ -15,6 +15,7 @@ plan, lease = start_run(config, main_process=workflow.is_main_process, dry=workf
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/clustering.smk"
+include: "workflow/rules/batches.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/atlas.smk"
 include: "workflow/rules/provenance.smk"

@@ -3,6 +3,7 @@ from pathlib import Path
 from vopo.clustering.pool import Pool
 from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import Solution
+from vopo.correction.stored import load_correction
 from vopo.features.blocks import Block
 from vopo.files import load
 from vopo.learners.choice import choose_learner
@@ -15,9 +16,11 @@ from vopo.outcomes.base import Outcomes
 def main(
     pool: Path,
     solutions: list[Path],
+    correction: Path | None,
     variables: Path,
     protocol: Protocol,
     cohort: Cohort,
+    batches: list[str],
     outcomes: Outcomes,
     baselines: list[str],
     classifier: str,
@@ -34,6 +37,7 @@ def main(
         cohort=cohort,
         pool=load(pool, Pool),
         solutions=[load(path, Solution) for path in solutions],
+        correction=load_correction(correction).only(batches) if correction else None,
         seed=seed,
     )
     save_model(model, trained)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import wasserstein_distance
 
-from vopo.correction.alignment import Yardstick, draw_cells, fit_correction
+from vopo.correction.alignment import Yardstick, fit_correction
 from vopo.simulation.batches import in_batch
 from vopo.simulation.blood import MARKERS, PLANTED, POPULATIONS, TYPE_MARKERS, Scenario, simulate_sample
 
@@ -143,4 +143,5 @@ def test_constant_markers_ties_and_few_cells_give_finite_values(cells):
 
 
 def test_no_large_sample_speaks_for_its_whole_batch():
-    assert [len(rows) for rows in draw_cells([40, 1000, 1000, 1000, 900_000], seed=0)] == [40, 1000, 1000, 1000, 2000]
+    samples = [np.full((size, 1), number) for number, size in enumerate([40, 1000, 1000, 1000, 900_000])]
+    assert np.bincount(Yardstick.of(samples, seed=0).cells[:, 0]).tolist() == [40, 1000, 1000, 1000, 2000]

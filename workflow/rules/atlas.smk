@@ -6,12 +6,14 @@ use rule job as embed with:
     """Map cells drawn evenly across samples into two dimensions."""
     input:
         centers=centers_of_source,
+        correction=any_correction,
     output:
         atlas="work/sources/{source}/atlas.npz",
     priority: 10
     params:
         files=of_pooled_files("file.path"),
         readings=of_pooled_files("atlas_reading"),
+        batches=lambda wildcards: [plan.correction.batch_of.get(key, "") for key in plan.cells.pooled],
         method=of_source("embedding"),
         cells=of_source("atlas_cells"),
         seed=of_source("clustering.seed"),

@@ -26,9 +26,9 @@ use rule job as cluster with:
 
 
 use rule job as pool with:
-    """Put every sample's centers in one matrix, in order of sample name."""
+    """Put every sample's centers, corrected if they are to be, in one matrix, in order of sample name."""
     input:
-        centers=centers_of_source,
+        centers=lambda wildcards: corrected(plan.sources[wildcards.source].pooled),
     output:
         pool="work/sources/{source}/pool.npz",
 

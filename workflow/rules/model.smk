@@ -3,12 +3,14 @@ use rule job as model with:
     input:
         pool=of_cells(rules.pool.output.pool),
         solutions=every_solution,
+        correction=any_correction,
         variables=rules.select.output.variables,
     output:
         model="results/analyses/{analysis}/model.vopo",
     params:
         protocol=of_plan("protocol"),
         cohort=of_plan("cells.cohort"),
+        batches=of_plan("correction.training"),
         outcomes=of_analysis("design.outcomes"),
         baselines=of_analysis("design.baselines"),
         classifier=of_analysis("validation.classifier"),
@@ -20,7 +22,7 @@ use rule job as holdout with:
     """Score the samples that were kept out, through the saved model."""
     input:
         model=rules.model.output.model,
-        centers=expand(rules.cluster.output, sample=plan.cells.held_out),
+        centers=lambda wildcards: corrected(plan.cells.held_out),
     output:
         table="results/analyses/{analysis}/holdout.tsv",
         summary="work/analyses/{analysis}/holdout.json",

@@ -30,10 +30,13 @@ class Yardstick:
 
     @classmethod
     def of(cls, samples: Sequence[Matrix], seed: int) -> Self:
-        drawn = draw_cells([len(cells) for cells in samples], seed)
-        return cls(
-            np.concatenate([cells.take(rows, axis=0) for cells, rows in zip(samples, drawn, strict=True)]), len(samples)
-        )
+        return cls.of_drawn([cells.take(draw_cells(len(cells), len(samples), seed), axis=0) for cells in samples])
+
+    @classmethod
+    def of_drawn(cls, samples: Sequence[Matrix]) -> Self:
+        """From each sample's cells as `draw_cells` gives them. No large sample may speak for the whole batch."""
+        most = 2 * int(np.median([len(cells) for cells in samples]))
+        return cls(np.concatenate([cells[:most] for cells in samples]), len(samples))
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,9 @@ class Correction:
     alignments: dict[str, Alignment]
     """By batch."""
 
+    def only(self, batches: Sequence[str]) -> Self:
+        return replace(self, alignments={batch: self.alignments[batch] for batch in batches})
+
     def with_batch(self, batch: str, yardstick: Yardstick) -> Self:
         """Align one more batch. The goal, and so every other batch, stays as it is."""
         return replace(self, alignments=self.alignments | {batch: align_batch(self.goal, yardstick)})
@@ -83,10 +89,9 @@ class _Profile:
     high: Vector
 
 
-def draw_cells(sizes: Sequence[int], seed: int) -> list[Indices]:
-    """Which of each sample's cells stand for their batch: equally many, so that no large sample speaks for all."""
-    quota = min(CELLS_PER_BATCH // len(sizes) + 1, 2 * int(np.median(sizes)))
-    return [np.sort(random_stream(seed, "yardstick").choice(size, min(size, quota), replace=False)) for size in sizes]
+def draw_cells(cells: int, samples: int, seed: int) -> Indices:
+    """Which of a sample's cells stand for a batch of so many samples, in random order."""
+    return random_stream(seed, "yardstick").choice(cells, min(cells, CELLS_PER_BATCH // samples + 1), replace=False)
 
 
 def fit_correction(

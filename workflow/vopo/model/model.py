@@ -15,6 +15,8 @@ from vopo.clustering.centers import SampleCenters, find_centers
 from vopo.clustering.pool import Pool
 from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import Solution
+from vopo.correction.alignment import Alignment, Correction, align_batch, draw_cells
+from vopo.correction.samples import checked_yardstick, correct_centers
 from vopo.features.blocks import Block
 from vopo.features.recipe import Recipe
 from vopo.features.rows import rows_of
@@ -53,13 +55,26 @@ class Model:
     chain: Chain
     question: Question
     cohort: CohortRange
+    correction: Correction | None = None
 
     def reading(self, path: Path) -> Reading:
         return read_like_cohort(path, self.protocol.panel, **self.protocol.cells)
 
-    def cluster(self, path: Path) -> SampleCenters:
-        centers, _ = find_centers(load_cells(path, self.reading(path)).values, **asdict(self.protocol.clustering))
-        return centers
+    def cluster(self, path: Path, alignment: Alignment | None = None) -> SampleCenters:
+        """A model with a correction needs the alignment of the file's batch."""
+        cells = load_cells(path, self.reading(path)).values
+        clustering = self.protocol.clustering
+        centers, labels = find_centers(cells.copy() if clustering.standardise else cells, **asdict(clustering))
+        return correct_centers(centers, cells, labels, alignment) if alignment else centers
+
+    def align(self, paths: Sequence[Path]) -> Alignment:
+        """Of a new batch, by these of its files."""
+        assert self.correction
+        drawn = []
+        for path in paths:
+            cells = load_cells(path, self.reading(path)).values
+            drawn.append(cells[draw_cells(len(cells), len(paths), self.protocol.clustering.seed)])
+        return align_batch(self.correction.goal, checked_yardstick(drawn, paths))
 
     def variables(self, sample: SampleCenters, baseline: SampleCenters | None = None) -> Block:
         """One row, as a training sample had it."""
@@ -97,6 +112,7 @@ def train_model(
     cohort: Cohort,
     pool: Pool,
     solutions: list[Solution],
+    correction: Correction | None,
     seed: int,
 ) -> Model:
     """`cohort` names the rows and columns of `pool`, whose `solutions` gave the `variables`."""
@@ -109,4 +125,5 @@ def train_model(
         chain=fit_chain(learner, variables.values, variables.scales, outcomes, learner_seed),
         question=Question(outcomes.take(np.arange(0)), outcomes.targets().mean(axis=0), from_baseline=bool(baselines)),
         cohort=find_range(pool, used, recipe),
+        correction=correction,
     )

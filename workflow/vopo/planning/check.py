@@ -1,6 +1,6 @@
 """The check that every run begins with: all of a project's problems at once, before any clustering."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vopo.cells.survey import Survey, survey_cohort
@@ -9,6 +9,13 @@ from vopo.evaluation.acquisition import with_acquisition
 from vopo.project.analysis import design_analysis, design_holdout, differentiation_samples
 from vopo.project.choices import check_classifier, check_installed
 from vopo.project.config import CONFIG, Settings, from_project, load_config, typed_path
+from vopo.project.correction import (
+    BatchLayout,
+    allowing_for_batch,
+    check_outcome_survives,
+    read_layout,
+    without_references,
+)
 from vopo.project.design import Design
 from vopo.project.panel import Marker, read_panel
 from vopo.project.population_names import read_population_names
@@ -32,6 +39,8 @@ class CheckedProject:
     """Every sample to cluster, whether or not an analysis uses it, so that mending a label reclusters nothing."""
     holdout: list[str]
     population_names: dict[str, str]
+    batch_layout: BatchLayout | None = None
+    """None without a correction."""
     designs: dict[str, Design] = field(default_factory=dict)
     holdout_designs: dict[str, Design] = field(default_factory=dict)
     differentiation_samples: dict[str, list[str]] = field(default_factory=dict)
@@ -49,11 +58,13 @@ def check_project(directory: Path, overrides: Settings | None = None) -> Checked
             "`vopo run` fetches it, checks it and then analyses it."
         )
     project = _read_inputs(directory, config, problems)
+    with problems.caught():
+        project = _with_correction(project)
     for name, settings in config["analyses"].items():
         in_analysis = f"Analysis {name}: "
         with problems.caught(in_analysis):
             if "table" not in settings and project.sheet:
-                _add_cell_analysis(project, project.sheet, name)
+                _add_cell_analysis(project, without_references(project.sheet, project.batch_layout), name)
             elif "table" in settings and (project.sheet or "samples" not in config):
                 _add_table_analysis(project, typed_path(directory, settings["table"]), name)
         with problems.caught(in_analysis):
@@ -74,6 +85,8 @@ def describe(project: CheckedProject) -> list[str]:
             f"  Cells per sample, before any gates: {spread([file.events for file in project.survey.files.values()])}",
             f"  Markers: {roles.count('type')} type, {roles.count('state')} state, {roles.count('ignore')} ignored",
         ]
+    if project.batch_layout:
+        lines.append(project.batch_layout.describe())
     if project.holdout:
         lines.append(f"Holdout: {counted(len(project.holdout), 'sample')} ({listed(project.holdout)})")
     for name, design in project.designs.items():
@@ -118,6 +131,18 @@ def _read_inputs(directory: Path, config: Settings, problems: Problems) -> Check
     )
 
 
+def _with_correction(project: CheckedProject) -> CheckedProject:
+    """References are not subjects, so none is among the holdout samples to be scored."""
+    settings = project.config.get("correction")
+    if settings and all("table" in analysis for analysis in project.config["analyses"].values()):
+        raise InputError("`correction` aligns the cells of FCS files, and every analysis is of a table. Remove it.")
+    if not settings or not project.sheet:
+        return project
+    layout = read_layout(project.sheet, settings, project.holdout)
+    holdout = [sample for sample in project.holdout if sample not in layout.references]
+    return replace(project, batch_layout=layout, holdout=holdout, notes=project.notes + layout.notes())
+
+
 def _holdout(sheet: Sheet, conditions: dict[str, list[str]]) -> list[str]:
     holdout = sheet.matching(conditions, "holdout") if conditions else []
     if holdout == sheet.samples:
@@ -126,8 +151,9 @@ def _holdout(sheet: Sheet, conditions: dict[str, list[str]]) -> list[str]:
 
 
 def _add_cell_analysis(project: CheckedProject, sheet: Sheet, name: str) -> None:
-    settings = project.config["analyses"][name]
+    settings = allowing_for_batch(project.config["analyses"][name], sheet, project.batch_layout)
     design = design_analysis(sheet, settings, project.holdout)
+    check_outcome_survives(design, project.batch_layout)
     _add_design(project, sheet, name, design)
     project.differentiation_samples[name] = differentiation_samples(sheet, settings["differentiation"], design)
     if held := design_holdout(sheet, settings, project.holdout, design):
@@ -143,7 +169,9 @@ def _add_table_analysis(project: CheckedProject, path: Path, name: str) -> None:
     with problems.caught():
         project.tables[name] = gated.interpret(path, matched, analyses[name])
     with problems.caught():
-        _add_design(project, matched.sheet, name, design_analysis(matched.sheet, analyses[name], holdout))
+        sheet = without_references(matched.sheet, project.batch_layout)
+        settings = allowing_for_batch(analyses[name], sheet, project.batch_layout)
+        _add_design(project, sheet, name, design_analysis(sheet, settings, holdout))
         check_no_leak(path, matched, project.designs[name])
     problems.raise_any()
 

@@ -3,6 +3,7 @@
 from vopo.model.protocol import Protocol
 from vopo.planning.analysis import plan_analysis
 from vopo.planning.check import CheckedProject
+from vopo.planning.correction import plan_comparison, plan_correction
 from vopo.planning.plan import Plan
 from vopo.planning.populations import plan_populations
 from vopo.planning.provenance import describe_run
@@ -18,6 +19,8 @@ def plan_jobs(project: CheckedProject) -> Plan:
     return Plan(
         files=files,
         sources={CELLS: cells},
+        correction=plan_correction(project, files),
+        batch_comparison=plan_comparison(project, cells),
         provenance=provenance,
         analyses=analyses,
         protocol=Protocol(project.panel, project.survey.settings, cells.clustering) if project.survey else None,

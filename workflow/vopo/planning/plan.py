@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from vopo.model.protocol import Protocol
 from vopo.planning.analysis import PlannedAnalysis
+from vopo.planning.correction import PlannedComparison, PlannedCorrection
 from vopo.planning.populations import PlannedPopulations
 from vopo.planning.provenance import Provenance
 from vopo.planning.sources import CELLS, PlannedFile, PlannedSource
@@ -15,6 +16,8 @@ class Plan:
     files: dict[str, PlannedFile]
     """By key, in order of sample name."""
     sources: dict[str, PlannedSource]
+    correction: PlannedCorrection
+    batch_comparison: PlannedComparison
     provenance: Provenance
     analyses: dict[str, PlannedAnalysis]
     protocol: Protocol | None

@@ -65,7 +65,8 @@ def plan_files(project: CheckedProject) -> dict[str, PlannedFile]:
 def plan_source(project: CheckedProject, files: dict[str, PlannedFile]) -> PlannedSource:
     config = project.config
     holdout = set(project.holdout)
-    pooled = {key: file for key, file in files.items() if file.sample not in holdout}
+    apart = holdout.union(project.batch_layout.references if project.batch_layout else [])
+    pooled = {key: file for key, file in files.items() if file.sample not in apart}
     chosen = config["metaclustering"]
     return PlannedSource(
         cohort=Cohort(
@@ -74,7 +75,7 @@ def plan_source(project: CheckedProject, files: dict[str, PlannedFile]) -> Plann
             state=state_columns(project.panel),
         ),
         pooled=list(pooled),
-        held_out=[key for key in files if key not in pooled],
+        held_out=[key for key, file in files.items() if file.sample in holdout],
         centers=sum(min(file.events, file.clustering.centers) for file in pooled.values()),
         clustering=_clustering(project),
         metaclustering=Metaclustering(chosen["method"], chosen["clusters"], chosen["views"], config["seed"]),

@@ -11,6 +11,7 @@ from vopo.arrays import Indices, Matrix, Vector, random_stream
 from vopo.cells.load import load_cells
 from vopo.cells.reading import Reading
 from vopo.clustering.centers import DROPPED
+from vopo.correction.alignment import Alignment
 from vopo.errors import InputError, import_extra
 from vopo.files import load
 from vopo.populations.records import Atlas
@@ -25,6 +26,7 @@ class AtlasSource:
     reading: Reading
     """With the atlas's gates."""
     centers: Path
+    alignment: Alignment | None = None
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,8 @@ def _draw(source: AtlasSource, quota: int, seed: int) -> _Drawn:
         found = load_cells(source.file, source.reading, np.sort(rows))
         if len(found.rows) >= quota or tries >= len(candidates):
             kept = random.permutation(len(found.rows))[:quota]
-            return _Drawn(found.values[kept], labels[found.rows[kept]])
+            values = source.alignment.apply(found.values[kept]) if source.alignment else found.values[kept]
+            return _Drawn(values, labels[found.rows[kept]])
         tries *= 4
 
 

@@ -11,7 +11,7 @@ from inspect import getmembers, isfunction
 from math import ceil
 
 from vopo.errors import InputError, explained, nearest_hint
-from vopo.planning.costs import analyses, cells, findings
+from vopo.planning.costs import analyses, cells, correction, findings
 from vopo.planning.costs.units import Cost
 from vopo.planning.plan import Plan
 
@@ -25,7 +25,7 @@ BASE_MEGABYTES = 500
 
 _COSTS: dict[str, Callable[..., Cost]] = {
     name: function
-    for module in (cells, analyses, findings)
+    for module in (cells, correction, analyses, findings)
     for name, function in getmembers(module, isfunction)
     if function.__module__ == module.__name__ and not name.startswith("_")
 }

@@ -1,0 +1,101 @@
+"""The settings of the jobs that correct batches and compare them. None depends on an outcome."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from vopo.correction.settings import BatchFiles, Grouping, YardstickFile
+from vopo.planning.check import CheckedProject
+from vopo.planning.sources import PlannedFile, PlannedSource
+from vopo.project.batches import is_batch_like
+from vopo.project.config import Settings
+from vopo.project.panel import used_markers
+from vopo.project.subjects import read_subjects
+
+MOST_SAMPLES_COMPARED = 300
+
+
+@dataclass(frozen=True)
+class PlannedCorrection:
+    batches: list[BatchFiles]
+    """Empty without a correction."""
+    yardstick_keys: list[str]
+    """The key of each batch's files in turn."""
+    batch_of: dict[str, str]
+    """By key, of the files that are corrected."""
+    from_references: bool
+    defining: list[int]
+    """The markers that tell cell types apart."""
+
+    @property
+    def training(self) -> list[str]:
+        return [batch.name for batch in self.batches if batch.is_training]
+
+
+@dataclass(frozen=True)
+class PlannedComparison:
+    groupings: list[Grouping]
+    """The correction's is first."""
+    keys: list[str]
+    subjects: dict[str, str]
+    """By sample, in the order of `keys`."""
+
+
+def plan_correction(project: CheckedProject, files: Mapping[str, PlannedFile]) -> PlannedCorrection:
+    layout = project.batch_layout
+    if not layout:
+        return PlannedCorrection([], [], {}, from_references=False, defining=[])
+    key_of = {file.sample: key for key, file in files.items()}
+    keys = {batch: [key_of[sample] for sample in samples] for batch, samples in layout.yardsticks.items()}
+    markers = used_markers(project.panel)
+    of_types = [column for column, marker in enumerate(markers) if marker.role == "type"]
+    return PlannedCorrection(
+        batches=[
+            BatchFiles(
+                name=batch,
+                files=[YardstickFile(files[key].file.path, files[key].reading) for key in own],
+                is_training=batch in layout.training,
+            )
+            for batch, own in keys.items()
+        ],
+        yardstick_keys=[key for own in keys.values() for key in own],
+        batch_of={key_of[sample]: batch for sample, batch in layout.batch_of.items() if batch in keys},
+        from_references=bool(layout.references),
+        defining=of_types or list(range(len(markers))),
+    )
+
+
+def plan_comparison(project: CheckedProject, source: PlannedSource) -> PlannedComparison:
+    of_cells = [settings for settings in project.config["analyses"].values() if "table" not in settings]
+    if not project.sheet or not of_cells:
+        return PlannedComparison([], [], {})
+    samples = source.cohort.samples
+    named = next((settings["subject"] for settings in of_cells if "subject" in settings), None)
+    subjects = read_subjects(project.sheet, named)
+    rows = np.unique(np.linspace(0, len(samples) - 1, MOST_SAMPLES_COMPARED).round().astype(int))
+    return PlannedComparison(
+        groupings=_groupings(project, of_cells, samples),
+        keys=[source.pooled[row] for row in rows],
+        subjects={samples[row]: subjects[samples[row]] or samples[row] for row in rows},
+    )
+
+
+def _groupings(project: CheckedProject, analyses: list[Settings], samples: list[str]) -> list[Grouping]:
+    """The columns that are named as batches, or else what the files say of how they were acquired."""
+    sheet = project.sheet
+    assert sheet and project.survey
+    corrected = [project.batch_layout.column] if project.batch_layout else []
+    names = [*corrected, *(name for settings in analyses for name in settings.get("batch", [])), "batch"]
+    columns = dict.fromkeys(filter(None, map(sheet.find, names)))
+    files = project.survey.files
+    found = {
+        "acquisition date": {sample: file.date for sample, file in files.items()},
+        "instrument": {sample: file.instrument for sample, file in files.items()},
+    }
+    candidates = {column: sheet.labels(column) for column in columns} or found
+    return [
+        Grouping(name, bool(columns), {sample: levels[sample] for sample in samples if levels[sample]})
+        for name, levels in candidates.items()
+        if name in corrected or is_batch_like([levels[sample] for sample in samples])
+    ]
