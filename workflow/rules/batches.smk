@@ -12,6 +12,13 @@ def any_correction(wildcards):
     return [of_cells(rules.correction.output.correction)] if plan.correction.batches else []
 
 
+def uncorrected_holdout(wildcards):
+    """The batches in which an analysis scores holdout samples as they are."""
+    holdout = plan.analyses[wildcards.analysis].holdout
+    scored = [*holdout.design.samples, *holdout.unlabelled] if holdout else []
+    return sorted({plan.correction.uncorrected[sample] for sample in scored if sample in plan.correction.uncorrected})
+
+
 use rule job as correction with:
     """Align each batch to the average of the training batches."""
     input:

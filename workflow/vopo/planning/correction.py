@@ -24,6 +24,8 @@ class PlannedCorrection:
     """The key of each batch's files in turn."""
     batch_of: dict[str, str]
     """By key, of the files that are corrected."""
+    uncorrected: dict[str, str]
+    """The batch of each sample that is left as it is."""
     from_references: bool
     defining: list[int]
     """The markers that tell cell types apart."""
@@ -45,7 +47,7 @@ class PlannedComparison:
 def plan_correction(project: CheckedProject, files: Mapping[str, PlannedFile]) -> PlannedCorrection:
     layout = project.batch_layout
     if not layout:
-        return PlannedCorrection([], [], {}, from_references=False, defining=[])
+        return PlannedCorrection([], [], batch_of={}, uncorrected={}, from_references=False, defining=[])
     key_of = {file.sample: key for key, file in files.items()}
     keys = {batch: [key_of[sample] for sample in samples] for batch, samples in layout.yardsticks.items()}
     markers = used_markers(project.panel)
@@ -61,6 +63,7 @@ def plan_correction(project: CheckedProject, files: Mapping[str, PlannedFile]) -
         ],
         yardstick_keys=[key for own in keys.values() for key in own],
         batch_of={key_of[sample]: batch for sample, batch in layout.batch_of.items() if batch in keys},
+        uncorrected={sample: batch for sample, batch in layout.batch_of.items() if batch not in keys},
         from_references=bool(layout.references),
         defining=of_types or list(range(len(markers))),
     )
