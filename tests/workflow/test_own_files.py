@@ -51,7 +51,7 @@ def test_vopo_knows_its_own_results_once_work_is_deleted(project):
 
 def test_a_partial_run_leaves_no_result_of_the_old_labels(project):
     edit_sheet(project, lambda rows: [rows[0] | {"response": rows[1]["response"]}, *rows[1:]])
-    said = vopo("run", project, "results/analyses/response_by_gates/summary.json")
+    said = vopo("run", project, "results/analyses/response_by_gates/predictions.tsv")
     assert "work/retired/report.html" in said
     assert (project / "work/retired/report.html").exists()
     assert (project / "results/populations.tsv").exists()
