@@ -65,6 +65,8 @@ def values(schema: Schema) -> str:
             return f"list of {values(items)}"
         case {"maxProperties": most}:
             return f"up to {most}, by name"
+        case {"propertyNames": {"enum": words}, "additionalProperties": inner}:
+            return f"{values(inner)}, under {values({'enum': words})}"
         case {"minimum": least, "maximum": most}:
             return f"{least:,} to {most:,}"
         case {"minimum": least}:

@@ -1,8 +1,11 @@
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from vopo.cells.load import load_cells
 from vopo.cells.reading import Reading
-from vopo.clustering.centers import ClusteredFile
+from vopo.clustering.centers import DROPPED, ClusteredFile
 from vopo.clustering.solutions import Solution
 from vopo.files import UserFile, load
 from vopo.populations.exports import annotate_cells, write_anndata, write_fcs
@@ -22,9 +25,11 @@ def main(
     exported: Path,
 ) -> None:
     found = load(populations, Populations)
+    clustered = load(centers, ClusteredFile)
+    cells = load_cells(file.path, reading, np.flatnonzero(clustered.labels != DROPPED))
     annotated = annotate_cells(
-        load_cells(file.path, reading),
-        load(centers, ClusteredFile),
+        replace(cells, events=len(clustered.labels)),
+        clustered,
         [load(path, Solution) for path in solutions],
         found,
         {name: load(path, Differentiation) for name, path in zip(analyses, differentiations, strict=True)},

@@ -70,5 +70,5 @@ def panel_of(channels, cofactor=None):
 
 
 def survey(paths, panel, atlas_gates=None, **settings):
-    settings = {"compensate": "auto", "transform": "auto", "gates": {}} | settings
+    settings = {"compensate": "auto", "transform": "auto", "gates": {}, "clean": ["none"], "clean_gates": {}} | settings
     return survey_cohort({path.stem: path for path in paths}, panel, settings, atlas_gates or {}, paths[0].parent)

@@ -13,13 +13,15 @@ from vopo.populations.quality import BINS, Quality, count_events
 @pytest.mark.parametrize(("count", "named"), [(35, True), (2000, False)])
 def test_cell_counts_name_every_sample_while_names_fit(gallery, count, named):
     samples = [f"s{number}" for number in range(count)]
-    files = [FileRecord(np.array([count - number, 10]), 1, 2, "") for number in range(count)]
+    files = [
+        FileRecord(np.array([count - number, 10]), 0, 1, 2, np.array([0, 0, 0, 0, 0, 3]), "") for number in range(count)
+    ]
     draw_cell_counts(gallery, count_events(samples, files))
     words = set(words_in(gallery.folder / "cell_counts.pdf"))
     assert words & set(samples) == (set(samples) if named else set())
-    assert {"Gated", "finite"} <= words
-    fewest = {"sample": samples[-1], "cells": "11", "gated_out": "2", "non_finite": "1"}
-    assert read_rows(gallery.folder / "cell_counts.tsv")[0] == fewest
+    assert {"Gated", "finite", "Dead"} <= words
+    fewest = {"sample": samples[-1], "cells": "11", "gated_out": "2", "non_finite": "1", "dead": "3"}
+    assert read_rows(gallery.folder / "cell_counts.tsv")[0].items() >= fewest.items()
 
 
 def test_the_map_names_the_outliers_of_its_own_analysis_alone(gallery):
@@ -28,7 +30,7 @@ def test_the_map_names_the_outliers_of_its_own_analysis_alone(gallery):
     points = np.random.default_rng(0).normal(size=(6, 2))
     unused = np.zeros((6, 1, BINS))
     assessed = Quality(unused, unused, points, np.array([0.5, 0.2]), remoteness, remoteness > 2, unused, unused)
-    design = design_of([30, 40, 50, 60, 70], samples=samples[1:], batch_name="run", batches=list("11222"))
+    design = design_of([30, 40, 50, 60, 70], samples=samples[1:], batch_columns={"run": list("11222")})
     draw_sample_map(gallery, assessed, samples, design)
     assert set(words_in(gallery.folder / "sample_map.pdf")) & set(samples) == {"e"}
     assert [row["sample"] for row in read_rows(gallery.folder / "sample_map.tsv") if row["outlier"] == "yes"] == ["e"]

@@ -12,9 +12,10 @@ def parts_of_analysis(output):
 
 
 use rule job as quality_figures with:
-    """Draw each sample's number of cells, and its markers."""
+    """Draw each sample's number of cells, its clean-up and its markers."""
     input:
         counts=rules.count_events.output.counts,
+        centers=centers_of_every_file,
         quality=of_cells(rules.quality.output.quality),
     output:
         folder=directory("work/figures/quality"),

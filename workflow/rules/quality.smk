@@ -4,6 +4,7 @@ use rule job as count_events with:
         centers=centers_of_every_file,
     output:
         counts="work/event_counts.npz",
+        table="results/cells.tsv",
     params:
         samples=lambda wildcards: [file.sample for file in plan.files.values()],
 

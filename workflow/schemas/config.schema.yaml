@@ -66,6 +66,17 @@ properties:
         description: "Keep only cells within these bounds, on the linear scale after compensation: `{CD45: {above: 20}}`."
         $ref: "#/$defs/gates"
         default: {}
+      clean:
+        description: "The steps of the [clean-up](cleaning.md), each taken wherever a file has its channels. `auto` is all of them."
+        type: array
+        items: {enum: [auto, none, time, margins, beads, debris, doublets, dead]}
+        default: [auto]
+      clean_gates:
+        description: "By step, gates of your own that take its place. They say what to keep, as `cells.gates` do, and may name a ratio: `{doublets: {FSC-A/FSC-H: {below: 1.4}}}`."
+        type: object
+        propertyNames: {enum: [time, margins, beads, debris, doublets, dead]}
+        additionalProperties: {$ref: "#/$defs/gates"}
+        default: {}
   clustering:
     description: The clustering of each sample alone.
     type: object

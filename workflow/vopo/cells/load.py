@@ -1,12 +1,16 @@
-"""From a file to its cells: compensate, drop what is not finite, gate, transform."""
+"""From a file to its cells: compensate, drop what is not finite, gate, transform, clean."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from vopo.arrays import Indices, Mask, Matrix
+from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.cells.cleaning.cleaner import Cleaner, no_cleaning
+from vopo.cells.cleaning.views import GateViews
 from vopo.cells.events import read_header
+from vopo.cells.header import BLOCK_VALUES, Store
 from vopo.cells.reading import Gate, Reading
 from vopo.errors import InputError
 
@@ -21,29 +25,92 @@ class Cells:
     rows: Indices
     """Each cell's event number in the file, from 0."""
     events: int
-    """How many were read: the cells, and those dropped for the two reasons below."""
+    """How many were read: the cells, and those dropped for the reasons below."""
+    outside_population: int
     non_finite: int
     gated_out: int
+    removed: Vector
+    """By each step of the clean-up."""
+    views: GateViews
 
 
 def load_cells(path: Path, reading: Reading, rows: Indices | None = None) -> Cells:
-    """All of the file's cells, or those among the events of `rows`. Only the result is ever whole in memory."""
-    store = read_header(path).store
-    capacity = store.capacity() if rows is None else len(rows)
+    """All of the file's cells. Only the result, and the few channels that the clean-up reads, are ever whole in memory.
+
+    `rows` are events that an earlier call found to be cells. Just those are read, and they are not cleaned again.
+    """
+    header = read_header(path)
+    is_first_reading = rows is None
+    outside = 0
+    if is_first_reading and reading.population:
+        is_member = reading.population.members(header)
+        rows = np.flatnonzero(is_member)
+        outside = len(is_member) - len(rows)
+        if not len(rows):
+            raise InputError(f"{path}: no event is in cells.population. Correct its gates, or leave the sample out.")
+    capacity = header.store.capacity() if rows is None else len(rows)
+    plan = reading.cleaning if is_first_reading else None
+    cleaner = Cleaner(header, plan, reading.columns, capacity) if plan else None
     values = np.empty((capacity, len(reading.columns)), np.float32)
     is_cell = np.zeros(capacity, bool)
     events = cells = non_finite = 0
-    for block in store.blocks(rows):
+    for block in _blocks(header.store, rows):
         linear, finite, kept = select_cells(block, reading)
         values[cells : cells + len(linear)] = transform(linear, reading)
+        if cleaner:
+            inside = block if len(linear) == len(block) else block[kept]
+            cleaner.note(inside, compensated(inside, cleaner.columns, reading))
         is_cell[events : events + len(block)] = kept
         events += len(block)
         cells += len(linear)
         non_finite += int((~finite).sum())
-    if rows is None and not cells:
+    if is_first_reading and not cells:
         raise no_cells(path, events, non_finite)
+
+    values = values[:cells]
+    cleaning = cleaner.judge(values, may_be_transformed=reading.transform == "none") if cleaner else no_cleaning(cells)
+    del cleaner
+    if cleaning.removed.any():
+        if not cleaning.is_kept.any():
+            raise InputError(
+                f"{path}: the clean-up leaves no cell. Correct cells.clean_gates, which are on the linear scale and "
+                "say what to keep; or leave the sample out."
+            )
+        is_cell[is_cell] = cleaning.is_kept
+        values = _keep_in_place(values, cleaning.is_kept)
     numbers = np.flatnonzero(is_cell) if rows is None else rows[is_cell]
-    return Cells(values[:cells], numbers, events, non_finite, events - cells - non_finite)
+    return Cells(
+        values=values,
+        rows=numbers,
+        events=events + outside,
+        outside_population=outside,
+        non_finite=non_finite,
+        gated_out=events - cells - non_finite,
+        removed=cleaning.removed,
+        views=cleaning.views,
+    )
+
+
+def _blocks(store: Store, rows: Indices | None) -> Iterator[Matrix]:
+    """Where the rows are many, passing over the others is quicker than seeking each."""
+    if rows is None or len(rows) < store.capacity() / 20 or np.any(np.diff(rows) < 0):
+        yield from store.blocks(rows)
+        return
+    first = 0
+    for block in store.blocks():
+        start, end = np.searchsorted(rows, [first, first + len(block)])
+        yield block.take(rows[start:end] - first, axis=0)
+        first += len(block)
+
+
+def _keep_in_place(values: Matrix, is_kept: Mask) -> Matrix:
+    step = BLOCK_VALUES // values.shape[1]
+    filled = 0
+    for start in range(0, len(values), step):
+        kept = values[start : start + step].compress(is_kept[start : start + step], axis=0)
+        values[filled : filled + len(kept)] = kept
+        filled += len(kept)
+    return values[:filled]
 
 
 def select_cells(events: Matrix, reading: Reading) -> tuple[Matrix, Mask, Mask]:

@@ -1,11 +1,15 @@
 """The recipe that turns one file's events into cells."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypedDict
 
+from vopo.cells.cleaning.plan import plan_cleaning
+from vopo.cells.cleaning.steps import CleaningPlan
 from vopo.cells.header import Header
 from vopo.cells.matching import match_markers
 from vopo.cells.names import fold, is_mass_cytometry
+from vopo.cells.population import Population
 from vopo.cells.problems import about
 from vopo.cells.spillover import Spillover, plan_compensation
 from vopo.errors import InputError, listed, nearest_hint
@@ -32,10 +36,19 @@ class Reading:
     spillover_columns: list[int] = field(default_factory=list)
     spillover: list[list[float]] = field(default_factory=list)
     gates: list[Gate] = field(default_factory=list)
+    cleaning: CleaningPlan | None = None
+    population: Population | None = None
 
 
 def plan_reading(
-    header: Header, panel: list[Marker], *, transform: str, gates: dict, spillover: str | Spillover
+    header: Header,
+    panel: list[Marker],
+    *,
+    transform: str,
+    gates: dict,
+    spillover: str | Spillover,
+    clean: Sequence[str] = (),
+    clean_gates: dict | None = None,
 ) -> Reading:
     transform = applied_transform(transform)
     used = used_markers(panel)
@@ -51,6 +64,10 @@ def plan_reading(
             spillover_columns, matrix = plan_compensation(header, spillover)
         except InputError as error:
             problems += error.problems
+        try:
+            cleaning = plan_cleaning(header, panel, clean, clean_gates or {})
+        except InputError as error:
+            problems += error.problems
         cofactors = [] if transform == "none" else [marker.cofactor or MASS_COFACTOR for marker in used]
         lacking = [marker.marker for marker in used if marker.cofactor is None]
         if cofactors and lacking and not is_mass_cytometry(header.channels):
@@ -61,7 +78,8 @@ def plan_reading(
         Gate(column=column_of[marker], above=gate.get("above"), below=gate.get("below"))
         for marker, gate in zip(gated, gates.values(), strict=True)
     ]
-    return Reading([column_of[marker] for marker in used], cofactors, transform, spillover_columns, matrix, bounds)
+    columns = [column_of[marker] for marker in used]
+    return Reading(columns, cofactors, transform, spillover_columns, matrix, bounds, cleaning)
 
 
 def applied_transform(setting: str) -> str:

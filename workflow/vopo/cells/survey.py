@@ -1,12 +1,13 @@
 """Checking a cohort's files against the panel and each other, from their headers and first events."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TypedDict
 
+from vopo.cells.cleaning.plan import chosen_steps, cleaning_notes
 from vopo.cells.compensation import Compensation, settle_compensation
 from vopo.cells.events import digest, digest_all_events, read_header
 from vopo.cells.header import Header
@@ -45,6 +46,8 @@ class CellSettings(TypedDict):
     gates: dict
     spillover: str | Spillover
     scale: CohortScale
+    clean: list[str]
+    clean_gates: dict
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,10 @@ def survey_cohort(
     compensate = _compensation_setting(cells_settings, directory, problems)
     gates = _valid_gates(panel, cells_settings["gates"], problems)
     atlas_gates = _valid_gates(panel, atlas_gates, problems)
+    clean_gates = cells_settings["clean_gates"]
+    clean = []
+    with problems.noting():
+        clean = chosen_steps(cells_settings["clean"])
 
     headers = {}
     for sample, path in files.items():
@@ -82,7 +89,7 @@ def survey_cohort(
             first = header.store.first(FIRST_EVENTS)
             digests[sample] = digest(first)
             plan = partial(plan_reading, header, panel, transform=transform, spillover=compensation.spillover)
-            reading = plan(gates=gates)
+            reading = plan(gates=gates, clean=clean, clean_gates=clean_gates)
             glances.append(glance_at(header, reading, first))
             hiding = plan(gates=atlas_gates).gates if atlas_gates else []
             surveyed[sample] = _record(header, reading, hiding)
@@ -98,11 +105,17 @@ def survey_cohort(
         *_compensation_notes(compensation, glances[0]),
         *scale_notes,
         *_data_set_notes(headers.values()),
+        *cleaning_notes(list(headers.values()), [file.reading.cleaning for file in surveyed.values()]),
     ]
     if renamings:
         notes.append(f"Matched by channel, under the panel's name: {listed(renamings)}.")
     settings = CellSettings(
-        transform=applied_transform(transform), gates=gates, spillover=compensation.for_new_files, scale=scale
+        transform=applied_transform(transform),
+        gates=gates,
+        spillover=compensation.for_new_files,
+        scale=scale,
+        clean=clean,
+        clean_gates=clean_gates,
     )
     return Survey(surveyed, settings, notes, panel)
 
@@ -115,10 +128,17 @@ def read_like_cohort(
     gates: dict,
     spillover: str | Spillover,
     scale: CohortScale | None = None,
+    clean: Sequence[str] = (),
+    clean_gates: dict | None = None,
 ) -> Reading:
-    """How to read one more file, if it is like the cohort's. The panel and the settings are the survey's."""
+    """How to read one more file, if it is like the cohort's. The panel and the settings are the survey's.
+
+    The defaults are for a model of format 1, which keeps no scale and was trained on cells that were not cleaned.
+    """
     header = read_header_with_events(path)
-    reading = plan_reading(header, panel, transform=transform, gates=gates, spillover=spillover)
+    reading = plan_reading(
+        header, panel, transform=transform, gates=gates, spillover=spillover, clean=clean, clean_gates=clean_gates
+    )
     check_new_file(header, reading, scale)
     return reading
 

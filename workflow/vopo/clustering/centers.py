@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from vopo.arrays import Indices, Matrix, Vector, random_stream
+from vopo.cells.cleaning.views import GateViews
 from vopo.cells.load import load_cells
 from vopo.cells.reading import Reading
 from vopo.clustering.others import cluster_sample
@@ -30,13 +31,16 @@ class FileRecord:
     """What became of a file's events."""
 
     counts: Vector
+    outside_population: int
     non_finite: int
     gated_out: int
+    removed: Vector
+    """By each step of the clean-up."""
     sha256: str
 
 
 @dataclass(frozen=True)
-class ClusteredFile(SampleCenters, FileRecord):
+class ClusteredFile(SampleCenters, FileRecord, GateViews):
     labels: Indices
     """Each event's center, or DROPPED."""
 
@@ -47,7 +51,14 @@ def cluster_file(path: Path, reading: Reading, *, sha256: str = "", **clustering
     labels = np.full(cells.events, DROPPED, dtype=np.int16)
     labels[cells.rows] = cell_labels
     return ClusteredFile(
-        **vars(sample), labels=labels, non_finite=cells.non_finite, gated_out=cells.gated_out, sha256=sha256
+        **vars(sample),
+        **vars(cells.views),
+        labels=labels,
+        outside_population=cells.outside_population,
+        non_finite=cells.non_finite,
+        gated_out=cells.gated_out,
+        removed=cells.removed,
+        sha256=sha256,
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from vopo.arrays import Vector
 from vopo.clustering.settings import Cohort
 from vopo.errors import InputError
 from vopo.features.blocks import Block
@@ -27,7 +28,8 @@ def select_variables(
     return features.block(cohort, choice.kinds, selected).analysed(samples, baselines)
 
 
-def handling_variables(features: Frequencies, cohort: Cohort) -> Block:
+def handling_variables(features: Frequencies, cohort: Cohort, share_removed: Vector) -> Block:
     """What tells of how the samples were handled, and not of their biology. Each column gets a null model."""
     log_counts = np.log1p(features.cells, dtype=np.float64)
-    return Block.of(log_counts[:, None], cohort.samples, ["cell_count"], source=CELLS)
+    values = np.column_stack([log_counts, share_removed])
+    return Block.of(values, cohort.samples, ["cell_count", "share_removed"], source=CELLS)

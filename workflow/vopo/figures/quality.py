@@ -15,7 +15,7 @@ from matplotlib.ticker import EngFormatter
 from vopo.arrays import Indices, Matrix
 from vopo.clustering.settings import Cohort
 from vopo.figures.board import Board, round_ticks
-from vopo.figures.colours import ACCENT, ALERT, MUTED, PALE, group_colours
+from vopo.figures.colours import ACCENT, ALERT, FAINT, INK, MUTED, PALE, group_colours
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import panels
 from vopo.figures.marks import add_legend, lying_bars, name_rows
@@ -43,7 +43,14 @@ class _Fate(NamedTuple):
 
 _FATES = [
     _Fate("cells", "Analysed", ACCENT),
+    _Fate("outside_population", "Outside the population", FAINT),
     _Fate("gated_out", "Gated out", PALE),
+    _Fate("time", "Unstable time", "#332288"),
+    _Fate("margins", "Off scale", "#cc79a7"),
+    _Fate("beads", "Beads", "#56b4e9"),
+    _Fate("debris", "Debris", "#e69f00"),
+    _Fate("doublets", "Doublets", "#009e73"),
+    _Fate("dead", "Dead", INK),
     _Fate("non_finite", "Not finite", ALERT),
 ]
 
@@ -55,8 +62,7 @@ def furthest_outliers(quality: Quality, rows: Indices) -> Indices:
 
 def draw_cell_counts(gallery: Gallery, counts: EventCounts) -> None:
     """A named bar per sample, fewest cells first; for more samples than can be named, one profile of them all."""
-    table = pd.DataFrame(vars(counts)).rename(columns={"samples": "sample"})
-    table = table.sort_values("cells", kind="stable", ignore_index=True)
+    table = counts.table().sort_values("cells", kind="stable", ignore_index=True)
     fates = [fate for fate in _FATES if table[fate.column].any()]
     ends = table[[fate.column for fate in fates]].cumsum(axis=1)
     if len(table) > MOST_BARS:
@@ -64,7 +70,7 @@ def draw_cell_counts(gallery: Gallery, counts: EventCounts) -> None:
     else:
         figure, grid = _count_bars(table["sample"], ends, fates)
     if len(fates) > 1:
-        figure.legend(*grid[0].get_legend_handles_labels(), loc="outside upper right", ncols=3, reverse=True)
+        figure.legend(*grid[0].get_legend_handles_labels(), loc="outside upper right", ncols=5, reverse=True)
     gallery.add("cell_counts", figure, table)
 
 

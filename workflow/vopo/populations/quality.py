@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import eigh
 from scipy.ndimage import gaussian_filter1d
 from scipy.stats import median_abs_deviation
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.cells.cleaning.steps import Step
 from vopo.clustering.centers import FileRecord
 from vopo.clustering.pool import Pool
 
 BINS = 48
 NEIGHBOURS = 5
+MOST_INSPECTED = 6
 OUTLYING_DEVIATIONS = 3.5
 # In a very uniform cohort a trifle is many deviations, so an outlier must also be this far out.
 LEAST_REMOTENESS = 1.5
@@ -26,8 +29,34 @@ class EventCounts:
 
     samples: list[str]
     cells: Vector
+    outside_population: Vector
     gated_out: Vector
     non_finite: Vector
+    removed: Matrix
+    """Samples x steps of the clean-up."""
+
+    @property
+    def share_removed(self) -> Vector:
+        """By the clean-up, of the events that reached it."""
+        removed = self.removed.sum(axis=1)
+        return np.asarray(removed / (self.cells + removed))
+
+    def to_inspect(self) -> list[int]:
+        """The samples that lost most, and then for comparison the middle one of the others."""
+        order = np.argsort(-self.share_removed, kind="stable").tolist()
+        others = order[MOST_INSPECTED:]
+        return [*order[:MOST_INSPECTED], *others[len(others) // 2 :][:1]]
+
+    def table(self) -> pd.DataFrame:
+        """Each event is counted once, under the first reason for which it was removed."""
+        reasons = {
+            "outside_population": self.outside_population,
+            "non_finite": self.non_finite,
+            "gated_out": self.gated_out,
+        }
+        reasons |= {step.value: counts for step, counts in zip(Step, self.removed.T, strict=True)}
+        events = self.cells + sum(reasons.values())
+        return pd.DataFrame({"sample": self.samples, "events": events, "cells": self.cells, **reasons})
 
 
 @dataclass(frozen=True)
@@ -52,8 +81,10 @@ def count_events(samples: list[str], files: Sequence[FileRecord]) -> EventCounts
     return EventCounts(
         samples=samples,
         cells=np.array([file.counts.sum() for file in files]),
+        outside_population=np.array([file.outside_population for file in files]),
         gated_out=np.array([file.gated_out for file in files]),
         non_finite=np.array([file.non_finite for file in files]),
+        removed=np.array([file.removed for file in files]),
     )
 
 

@@ -10,7 +10,12 @@ def sample_rows(cohort: CohortFindings) -> pd.DataFrame:
     """The most remote first."""
     counts = cohort.counts
     quality = cohort.quality
-    counted = {"cells": counts.cells, "gated out": counts.gated_out, "not finite": counts.non_finite}
+    counted = {
+        "cells": counts.cells,
+        "cleaned out (%)": 100 * counts.share_removed,
+        "gated out": counts.gated_out,
+        "not finite": counts.non_finite,
+    }
     compared = {
         "remoteness": quality.remoteness,
         "outlier": np.where(quality.outliers, "yes", "no"),

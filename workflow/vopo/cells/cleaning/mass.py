@@ -1,0 +1,145 @@
+"""Beads, debris and doublets in mass cytometry, from ion counts and the shape of the ion cloud."""
+
+from functools import reduce
+
+import numpy as np
+
+from vopo.arrays import Mask, Matrix, Vector
+from vopo.cells.cleaning.density import Density, Peak, spread
+from vopo.cells.cleaning.steps import BEAD_MASSES, ION_COFACTOR, Axis, Cut, Events, Role, axis_of, level, upright
+
+_DIMMEST_BEAD = 100.0
+_DIMMEST_DNA = 15.0
+# Intact cells differ in the intercalator that they take up, by their kind and their place in the cell cycle.
+_DNA_RANGE = 3.0
+_DOUBLET_DNA = 1.3
+_FAR = 5.0
+_SHOULDER = 0.02
+_NO_NUCLEUS = 20.0
+_GAUSSIAN = (Role.CENTER, Role.OFFSET, Role.WIDTH, Role.RESIDUAL)
+_DOUBLET_SHAPE = 2.5
+_FAR_SHAPE = 3.5
+
+
+def find_beads(events: Events) -> Cut | None:
+    """Beads hold each of their metals in one amount, far above what an antibody or a contaminant gives in them all."""
+    masses = [role for role in BEAD_MASSES if role in events]
+    if not masses:
+        return None
+
+    def dimmest(events: Events) -> Vector:
+        return reduce(np.minimum, (events[role] for role in masses))
+
+    signal = dimmest(events)
+    x = _dna_axis(events)
+    y = Axis("Dimmest bead metal", signal, ION_COFACTOR)
+    bright = signal[signal > _DIMMEST_BEAD]
+    if not len(bright):
+        return Cut(None, x, y)
+    density = Density.of(np.log(bright), resolution=0.1)
+    typical = np.exp(density.grid[density.counts.argmax()])
+    in_gap = np.sum((signal > typical / 8) & (signal < typical / 3))
+    if in_gap > np.sum(signal > typical / 1.6) / 2:  # it is the tail of the cells
+        return Cut(None, x, y)
+    least = float(typical / 4)
+    return Cut(lambda events: dimmest(events) > least, x, y, level(least))
+
+
+def find_debris(events: Events) -> Cut | None:
+    """Debris has much less DNA than any cell, or a cloud so faint that no curve could be fitted to it."""
+    if Role.DNA not in events:
+        return None
+    x = _dna_axis(events)
+    y = axis_of(events, Role.LENGTH) if Role.LENGTH in events else Axis("Event", np.arange(len(x.values)))
+    density = _dna_density(events)
+    cells = _least_dna(density)
+    if cells is None:
+        return Cut(None, x, y)
+    foot = cells.position - max(_FAR * cells.left, np.log(2))
+    if lower := [peak for peak in density.peaks if peak.position < cells.position]:
+        floor = density.floor(lower[-1].position, cells.position)
+        foot = max(foot, min(floor[-1], cells.position - 3 * cells.left))
+    else:
+        no_nucleus = cells.position - np.log(_NO_NUCLEUS)
+        if density.counts[density.grid < no_nucleus].sum() < _SHOULDER * density.counts.sum():  # the cells' own tail
+            foot = min(foot, no_nucleus)
+    least = float(ION_COFACTOR * np.sinh(foot))
+    has_fits = Role.WIDTH in events and np.mean(events[Role.WIDTH] == 0) < 0.5
+
+    def removes(events: Events) -> Mask:
+        is_dim = events[Role.DNA] < least
+        return is_dim | (events[Role.WIDTH] == 0) if has_fits else is_dim
+
+    return Cut(removes, x, y, upright(least))
+
+
+def find_doublets(events: Events) -> Cut | None:
+    """A doublet has more DNA than a cell and a cloud of another shape. Dividing and large cells have only the DNA."""
+    roles = [role for role in (Role.LENGTH, *_GAUSSIAN) if role in events and spread(events[role]) > 0]
+    cells = _least_dna(_dna_density(events)) if Role.DNA in events else None
+    if not roles or cells is None:
+        return None
+    most_dna = float(ION_COFACTOR * np.sinh(cells.position) * _DOUBLET_DNA)
+    is_rich = events[Role.DNA] > most_dna
+    if min(is_rich.sum(), (~is_rich).sum()) < 5:
+        return Cut(None, _dna_axis(events), axis_of(events, roles[0]))
+
+    def shapes(events: Events) -> Matrix:
+        return np.log(np.maximum(np.column_stack([events[role] for role in roles]), 1))
+
+    own = shapes(events)
+    weights = _oddness_weights(own[~is_rich], own[is_rich], roles)
+    usual = np.median(own[~is_rich] @ weights)
+    oddness = own @ weights - usual
+    most = _oddest_singlet(oddness[is_rich])
+
+    def removes(events: Events) -> Mask:
+        return np.asarray((events[Role.DNA] > most_dna) & (shapes(events) @ weights - usual > most))
+
+    line = [(most_dna, np.inf), (most_dna, most), (np.inf, most)]
+    return Cut(removes, _dna_axis(events), Axis("Odd shape (SD)", oddness), line)
+
+
+def _oddness_weights(singlets: Matrix, rich: Matrix, roles: list[Role]) -> Vector:
+    """The direction in which the events rich in DNA differ from single cells, in those cells' deviations."""
+    deviations = np.maximum([spread(column) for column in singlets.T], 0.02)
+    shifts = np.clip((rich - np.median(singlets, axis=0)) / deviations, -10, 10)
+    direction = np.mean(shifts * np.abs(shifts), axis=0)  # squares, so that the few far events count
+    for place, role in enumerate(roles):
+        if role in (Role.LENGTH, Role.RESIDUAL):  # two clouds are never shorter, nor more like one bell curve
+            direction[place] = max(direction[place], 0.1)
+    weights = direction / deviations
+    return np.asarray(weights / max(spread(singlets @ weights), 0.02 * np.abs(weights).max(), 1e-9), np.float32)
+
+
+def _oddest_singlet(oddness: Vector) -> float:
+    density = Density.of(np.clip(oddness, -10, 30), resolution=0.25)
+    singlets = [peak for peak in density.peaks if peak.position < _DOUBLET_SHAPE]
+    doublets = [peak for peak in density.peaks if peak.position >= _DOUBLET_SHAPE]
+    if singlets and doublets:
+        return min(density.valley(singlets[-1].position, doublets[0].position), singlets[-1].position + _FAR_SHAPE)
+    if singlets:
+        return max(singlets[-1].position, 0) + _FAR_SHAPE
+    return float(np.clip(doublets[0].position - 3 * doublets[0].left, _DOUBLET_SHAPE / 2, _FAR_SHAPE))
+
+
+def _dna_density(events: Events) -> Density:
+    return Density.of(np.arcsinh(events[Role.DNA] / ION_COFACTOR), resolution=0.05)
+
+
+def _least_dna(density: Density) -> Peak | None:
+    """The dimmest population of intact cells. None where the channel holds no stain."""
+    stained = [peak for peak in density.peaks if peak.position > np.arcsinh(_DIMMEST_DNA / ION_COFACTOR)]
+    if sum(peak.share for peak in stained) < 0.1:
+        return None
+    largest = max(peak.share for peak in stained)
+    populations = [peak for peak in stained if peak.share >= largest / 10]
+    # Of a heap of debris and the cells above it, the cells are the sharper peak.
+    sharpest = max(populations, key=lambda peak: peak.share / (peak.left + peak.right) ** 2)
+    return next(peak for peak in stained if peak.position >= sharpest.position - np.log(_DNA_RANGE))
+
+
+def _dna_axis(events: Events) -> Axis:
+    if Role.DNA in events:
+        return axis_of(events, Role.DNA, ION_COFACTOR)
+    return Axis("Event", np.arange(len(next(iter(events.values())))))

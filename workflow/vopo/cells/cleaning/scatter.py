@@ -1,0 +1,159 @@
+"""Debris and doublets in flow cytometry, from scattered light."""
+
+import numpy as np
+
+from vopo.arrays import Matrix, Vector
+from vopo.cells.cleaning.density import Density, Peak, spread, stands_out
+from vopo.cells.cleaning.steps import Axis, Cut, Events, Role, axis_of, level, upright
+
+_SUBSTANTIAL = 0.03
+# Forward scatter, as a share of that of the next larger cells.
+_SURELY_CELLS = 0.6
+_PERHAPS_CELLS = 0.35
+_WIDEST_CELLS = 0.3
+_SMALLEST_CELLS = 4
+_SLAB = np.log(1.4)
+# On the arcsinh scale.
+_STAINED = 1.5
+_BRIGHTER = 0.5
+# A pulse's length, as a multiple of a single cell's. Two cells in a row give up to 2.
+_LONGEST_SINGLET = 1.2
+_SHORTEST_DOUBLETS = 1.28
+_SURELY_DOUBLETS = 1.35
+_FAR = 4.5
+
+
+def find_debris(events: Events, markers: Matrix) -> Cut | None:
+    """Debris lies below the smallest population of cells. `markers` are the same events' transformed stains."""
+    if Role.FORWARD not in events:
+        return None
+    forward = events[Role.FORWARD]
+    x = axis_of(events, Role.FORWARD)
+    y = axis_of(events, Role.SIDE) if Role.SIDE in events else Axis("Event", np.arange(len(forward)))
+    if np.quantile(forward, 0.25) <= 0:  # the particles are too small for this detector
+        return Cut(None, x, y)
+    size = np.log(np.maximum(forward, np.quantile(forward, 0.99) / 200))
+    density = Density.of(size, resolution=0.04)
+    cells = _smallest_cells(density, size)
+    least = float(np.exp(_below_stained(_foot(density, cells), cells, size, markers)))
+    return Cut(lambda events: events[Role.FORWARD] < least, x, y, upright(least))
+
+
+def _smallest_cells(density: Density, size: Vector) -> Peak:
+    """Cells of one kind are alike in size, and lymphocytes are not far below other cells. Debris is neither."""
+    largest = [peak for peak in density.peaks if peak.share >= _SUBSTANTIAL] or density.peaks
+    cells = largest[-1]
+    threshold = np.quantile(size, 0.002)
+    for peak in reversed(density.peaks[: density.peaks.index(cells)]):
+        ratio = np.exp(peak.position - cells.position)
+        is_whole = peak.position - threshold > 2 * peak.right  # debris is cut off by the instrument's threshold
+        is_narrow = (peak.left + peak.right) / 2 <= _WIDEST_CELLS
+        if ratio >= _SURELY_CELLS or (ratio >= _PERHAPS_CELLS and is_whole and is_narrow):
+            cells = peak
+    return cells
+
+
+def _below_stained(foot: float, cells: Peak, size: Vector, markers: Matrix) -> float:
+    """The boundary, moved below any small events that have more of a marker than the cells: those are cells too.
+
+    In whole blood and beside tumour cells, lymphocytes can be as small, for the others, as debris is for them.
+    """
+    of_cells = markers[np.flatnonzero(np.abs(size - cells.position) < cells.left)[:1_000]]
+    if not len(of_cells):
+        return foot
+    usual, high = np.quantile(of_cells, [0.5, 0.8], axis=0)
+    bright = np.maximum(np.maximum(high, usual + _BRIGHTER), _STAINED)
+    for top in np.arange(foot, cells.position - np.log(_SMALLEST_CELLS), -_SLAB):
+        small = markers[np.flatnonzero((size < top) & (size >= top - _SLAB))[:1_000]]
+        if len(small) >= 5 and np.any((small > bright).sum(axis=0) > len(small) / 2 + np.sqrt(len(small)) / 2):
+            foot = top - 1.5 * _SLAB
+    return foot
+
+
+def _foot(density: Density, cells: Peak) -> float:
+    """Where the cells rise from the valley above the debris. Without a valley, far below them."""
+    far = cells.position - max(_FAR * cells.left, np.log(_SMALLEST_CELLS))
+    # Debris is spread over decades, and shows as a heap only on the linear scale.
+    below = np.flatnonzero(density.grid < cells.position)
+    counts = density.counts[below]
+    linear = counts / np.exp(density.grid[below] - cells.position)
+    heaps = np.maximum.accumulate(linear * (counts >= 5))
+    valley = int((linear / np.maximum(heaps, 1e-9) + (heaps == 0) * 1e9).argmin())
+    heap = int((linear * (counts >= 5))[: valley + 1].argmax())
+    is_valley = stands_out(counts[heap], counts[heap] * linear[valley] / max(linear[heap], 1e-9))
+    if not is_valley or not stands_out(counts[-1], counts[valley]):
+        return float(far)
+    is_floor = counts[valley:] <= 1.5 * counts[valley] + np.sqrt(counts[valley]) + 0.5
+    end = density.grid[valley + np.flatnonzero(is_floor)[-1]]
+    return float(max(density.grid[valley], min(end, cells.position - 3 * cells.left)))
+
+
+def find_doublets(events: Events) -> Cut | None:
+    """Two cells in a row make a longer pulse than one cell of the same height and granularity."""
+    length = _pulse_length(events)
+    if length is None:
+        return None
+    sizes = _sizes(events)
+    centre = np.median(sizes, axis=0)
+    coefficients = _fit_singlets(sizes[:: len(sizes) // 4_000 + 1] - centre, length[:: len(sizes) // 4_000 + 1])
+
+    def excess(events: Events) -> Vector:
+        return np.asarray(_pulse_length(events) - (_sizes(events) - centre) @ coefficients[1:] - coefficients[0])
+
+    own = excess(events)
+    longest = _longest_singlet(np.clip(own, -1, 1.5))
+    x = axis_of(events, Role.PULSE_HEIGHT if Role.PULSE_HEIGHT in events else Role.PULSE_AREA)
+    y = Axis("Relative pulse length", np.exp(np.clip(own, -3, 3)))
+    return Cut(lambda events: excess(events) > longest, x, y, level(float(np.exp(longest))))
+
+
+def _pulse_length(events: Events) -> Vector | None:
+    """Its logarithm, in any unit."""
+    if Role.PULSE_AREA in events and Role.PULSE_HEIGHT in events:
+        return _log(events[Role.PULSE_AREA]) - _log(events[Role.PULSE_HEIGHT])
+    if Role.PULSE_WIDTH in events and (Role.PULSE_AREA in events or Role.PULSE_HEIGHT in events):
+        return _log(events[Role.PULSE_WIDTH])
+    return None
+
+
+def _sizes(events: Events) -> Matrix:
+    """Heights where there are any, since a second cell adds little to those."""
+    if Role.PULSE_HEIGHT in events:
+        forward = _log(events[Role.PULSE_HEIGHT])
+    else:
+        forward = _log(events[Role.PULSE_AREA]) - _log(events[Role.PULSE_WIDTH])
+    sides = [_log(events[role]) for role in (Role.SIDE_HEIGHT, Role.SIDE) if role in events]
+    return np.column_stack([forward, *sides[:1]])
+
+
+def _log(values: Vector) -> Vector:
+    return np.asarray(np.log(np.maximum(values, 1e-6)))
+
+
+def _fit_singlets(sizes: Matrix, length: Vector) -> Vector:
+    """A plane under the doublets: a regression for the lower third, then least squares on the events near it."""
+    design = np.column_stack([np.ones(len(sizes)), np.clip(sizes, -3, 3)])
+    residuals = length - np.median(length)
+    for _ in range(12):
+        weights = np.where(residuals > 0, 1, 2) / np.maximum(np.abs(residuals), 0.01)
+        residuals = length - design @ _weighted_fit(design, length, weights)
+    is_near = np.abs(residuals) < 3 * spread(residuals) + 1e-6
+    return _weighted_fit(design, length, is_near.astype(float)).astype(np.float32)
+
+
+def _weighted_fit(design: Matrix, target: Vector, weights: Vector) -> Vector:
+    weighted = design.T * weights
+    return np.asarray(np.linalg.lstsq(weighted @ design, weighted @ target)[0])
+
+
+def _longest_singlet(excess: Vector) -> float:
+    density = Density.of(excess, resolution=0.015)
+    main = max(density.peaks, key=lambda peak: peak.share if peak.position < np.log(_LONGEST_SINGLET) else 0)
+    doubled = main.position + np.log(_SHORTEST_DOUBLETS)
+    singlets = [peak for peak in density.peaks if peak is main or (peak.position < doubled and peak.share > 0.02)][-1]
+    least = max(main.position + np.log(_LONGEST_SINGLET), singlets.position + 2.5 * singlets.right)
+    far = max(least, main.position + _FAR * max(main.right, spread(excess)))
+    doublets = [peak for peak in density.peaks if peak.position >= doubled]
+    if not doublets:
+        return float(max(far, main.position + np.log(_SURELY_DOUBLETS)))
+    return float(np.clip(density.valley(singlets.position, doublets[0].position), least, far))

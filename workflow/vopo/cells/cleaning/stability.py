@@ -1,0 +1,179 @@
+"""Stretches of an acquisition in which the rate of events, or their signal, is unlike the rest's."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from vopo.arrays import Indices, Mask, Matrix, Vector
+
+_FEWEST_IN_A_BIN = 100
+_FEWEST_BINS = 12
+_MOST_BINS = 200
+_MOST_RUNS = 20
+_LONGEST_INTERVAL = 10  # in usual intervals; anything longer is a pause, or what an earlier clean-up took out
+_STEADY_RATE = np.log(1.15)
+_UNSTEADY_RATE = np.log(2.5)
+_RANK_STEPS = (0.1, 0.3, 0.5, 0.7, 0.9)
+_LEAST_SHIFT = 0.12  # in mean rank, which runs from 0 to 1
+_SIGNIFICANT = 6
+_NOTICEABLE = 3
+
+
+@dataclass(frozen=True)
+class Stability:
+    is_unstable: Mask
+    worst_signal: int
+    """The column that shifted most."""
+
+
+def judge_stability(time: Vector, signals: Matrix, *, is_mass: bool) -> Stability:
+    """For evenly spaced events in the file's order. `signals` has a row for each, on any scales."""
+    is_unstable = np.zeros(len(time), bool)
+    ranks = _ranks(signals)
+    for run in _runs(time):
+        if len(run) >= _FEWEST_BINS * _FEWEST_IN_A_BIN and np.ptp(time[run]) > 0:
+            is_unstable[run] = _unstable_events(_intervals(time[run]), ranks[run], is_mass)
+    if not is_unstable.any():
+        return Stability(is_unstable, worst_signal=0)
+    shifts = ranks[is_unstable].mean(axis=0) - ranks[~is_unstable].mean(axis=0)
+    return Stability(is_unstable, int(np.abs(shifts).argmax()))
+
+
+def _runs(time: Vector) -> list[Indices]:
+    """The events of each acquisition, in order. A clock that starts again means that files were joined."""
+    steps = np.diff(time)
+    if np.mean(steps < 0) > 0.05:  # a program has shuffled them
+        return [np.argsort(time, kind="stable")]
+    restarts = np.flatnonzero(steps < -0.25 * np.ptp(time)) + 1
+    return np.split(np.arange(len(time)), restarts if len(restarts) < _MOST_RUNS else [])
+
+
+def _intervals(time: Vector) -> Vector:
+    """The wait for each event, with a mean of 1. The events of one tick of the clock share it evenly."""
+    steps = np.diff(time.astype(float))
+    ticks = np.flatnonzero(steps)
+    sizes = np.diff(ticks, prepend=-1)
+    usual = np.median(np.abs(steps[ticks]))
+    waits = np.where(steps[ticks] > 0, np.minimum(steps[ticks], _LONGEST_INTERVAL * usual), usual) / sizes
+    waits[0] = waits[:2][-1]  # the first and the last tick are cut short, so their neighbours speak for them
+    intervals = np.pad(np.repeat(waits, sizes), (0, len(time) - sizes.sum()), mode="edge")
+    return np.asarray(intervals / intervals.mean())
+
+
+def _ranks(signals: Matrix) -> Matrix:
+    """Coarse ranks from 0 to 1, which make all channels alike whatever their scales and tails."""
+    some = np.sort(signals[:: len(signals) // 2_000 + 1], axis=0)
+    steps = np.zeros(signals.shape, np.uint8)
+    for quantile in _RANK_STEPS:
+        steps += signals > some[int(quantile * len(some))]
+    return steps * np.float32(1 / len(_RANK_STEPS))
+
+
+def _unstable_events(intervals: Vector, ranks: Matrix, is_mass: bool) -> Mask:
+    bins = min(len(intervals) // _FEWEST_IN_A_BIN, _MOST_BINS)
+    edges = np.linspace(0, len(intervals), bins + 1).astype(np.intp)
+    size = len(intervals) / bins
+    waits = np.add.reduceat(intervals, edges[:-1]) / np.diff(edges)
+    means = np.array([ranks[start:end].mean(axis=0) for start, end in pairwise(edges)])
+
+    usual_wait = _usual_wait(waits, size)
+    is_off_rate = _off_rate_bins(np.log(waits / usual_wait), size, is_mass)
+    usual = _usual_signal(means[~is_off_rate], noise=ranks[:: bins // _FEWEST_BINS].std(axis=0) / np.sqrt(size))
+    is_bad = _without_islands(is_off_rate | _shifted_bins(means, usual))
+
+    def gains(first: int, like: int) -> Vector:
+        """Over two bins from `first`, the running sum of each event's log odds of belonging with the bin `like`."""
+        events = slice(edges[first], edges[first + 2])
+        odds = usual.log_odds(ranks[events], means[like], size)
+        if is_off_rate[like]:
+            odds += np.log(usual_wait / waits[like]) + intervals[events] * (1 / usual_wait - 1 / waits[like])
+        return np.concatenate([[0], np.cumsum(odds)])
+
+    is_unstable = np.zeros(len(intervals), bool)
+    for first, last in [] if is_bad.all() else _stretches(is_bad):
+        # A stretch seldom begins with a bin, so each end is moved to where the events themselves change.
+        start = 0 if first == 0 else edges[first - 1] + gains(first - 1, min(first + 1, last - 1)).argmin()
+        end = edges[-1] if last == bins else edges[last - 1] + gains(last - 1, max(last - 2, first)).argmax()
+        is_unstable[start:end] = True
+    return is_unstable
+
+
+def _off_rate_bins(slowness: Vector, size: float, is_mass: bool) -> Mask:
+    is_steady = np.abs(slowness) < _STEADY_RATE + 2 / np.sqrt(size)
+    is_far_off = np.abs(slowness) > _UNSTEADY_RATE
+    is_off = _grown(is_far_off, into=~is_steady)
+    if is_mass:
+        # Its rate waxes and wanes with each push of the syringe and does not alter the signal. A clog is a break.
+        stretches = _stretches(is_off)
+        are_sudden = all(np.sum(~is_far_off[first:last]) <= 2 for first, last in stretches)
+        is_lull = any(is_far_off[first:last].sum() < 3 and slowness[first:last].mean() > 0 for first, last in stretches)
+        if not are_sudden or is_lull or len(stretches) > 2 or np.mean(is_steady[~is_off]) < 0.95:
+            return np.zeros_like(is_off)
+    return is_off
+
+
+def _usual_wait(waits: Vector, size: float) -> float:
+    """That of the rate which holds best by both events and time: a burst has many events, and a clog lasts long."""
+    logs = np.log(waits)
+    is_near = np.abs(logs[:, None] - logs) < _STEADY_RATE / 2 + 1.5 / np.sqrt(size)
+    best = (is_near.sum(axis=1) * np.sqrt(is_near @ waits)).argmax()
+    return float(np.median(waits[is_near[best]]))
+
+
+@dataclass(frozen=True)
+class _UsualSignal:
+    mean: Vector
+    deviation: Vector
+    """Between bins: counting noise, and any slow drift."""
+
+    def log_odds(self, ranks: Matrix, shifted: Vector, size: float) -> Vector:
+        """That each event is from a bin with the `shifted` means, and not from a usual one."""
+        shift = shifted - self.mean
+        weights = np.where(np.abs(shift) > _NOTICEABLE * self.deviation, shift / (self.deviation**2 * size), 0)
+        return np.asarray((ranks - self.mean - shift / 2) @ weights)
+
+
+def _usual_signal(means: Matrix, noise: Vector) -> _UsualSignal:
+    """From the closest half of the bins, so that a long disturbance does not pass for the usual scatter."""
+    ordered = np.sort(means, axis=0)
+    half = len(means) // 2
+    widths = ordered[half:] - ordered[: len(means) - half]
+    mean = ordered[widths.argmin(axis=0) + half // 2, np.arange(means.shape[1])]
+    deviation = np.maximum(widths.min(axis=0) / 1.349, np.maximum(noise, 1e-3))
+    is_near = np.abs(means - mean) <= _NOTICEABLE * deviation
+    return _UsualSignal(means.mean(axis=0, where=is_near), np.maximum(means.std(axis=0, where=is_near), deviation))
+
+
+def _shifted_bins(means: Matrix, usual: _UsualSignal) -> Mask:
+    shifts = means - usual.mean
+    deviations = np.abs(shifts) / usual.deviation
+    is_seed = (deviations > _SIGNIFICANT) & (np.abs(shifts) > _LEAST_SHIFT)
+    # A shift too slight for one bin is sure if three in a row have it.
+    is_suspect = (deviations > _NOTICEABLE + 1) & (np.abs(shifts) > _LEAST_SHIFT)
+    is_seed[1:-1] |= is_suspect[:-2] & is_suspect[1:-1] & is_suspect[2:]
+    is_shifted = np.zeros(len(means), bool)
+    for column in np.flatnonzero(is_seed.any(axis=0)):
+        is_moved = (deviations[:, column] > _NOTICEABLE) & (np.abs(shifts[:, column]) > _LEAST_SHIFT / 2)
+        is_shifted |= _grown(is_seed[:, column], into=is_moved)
+    return is_shifted
+
+
+def _grown(seeds: Mask, into: Mask) -> Mask:
+    """The seeds, with the stretches of `into` that touch them."""
+    grown = seeds.copy()
+    for first, last in _stretches(seeds | into):
+        grown[first:last] = seeds[first:last].any()
+    return grown
+
+
+def _without_islands(is_bad: Mask) -> Mask:
+    """One quiet bin within a disturbance is chance."""
+    filled = is_bad.copy()
+    filled[1:-1] |= is_bad[:-2] & is_bad[2:]
+    return filled
+
+
+def _stretches(mask: Mask) -> list[list[int]]:
+    """The start and the end of each run of true values."""
+    return list(np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist())

@@ -1,0 +1,104 @@
+"""Dead cells, which take up far more of the viability stain than any live cell of their size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vopo.arrays import Vector
+from vopo.cells.cleaning.density import Density, Peak
+from vopo.cells.cleaning.steps import ION_COFACTOR, Axis, Cut, Events, Role, axis_of, level
+
+_SUBSTANTIAL = 0.04
+_FEWEST_EVENTS = 30
+_RESOLUTION = 0.12
+# How many times brighter than the dimmest cells live ones may be, as logarithms.
+_OF_ONE_SIZE = np.log(6)
+_OF_ANY_SIZE = np.log(12)
+_IF_LARGE = np.log(30)
+_FAR = np.log(10)
+_FAR_DEVIATIONS = 4.5
+_LARGE = 1.5
+_DIMMEST_DEAD_IONS = 50.0
+
+
+@dataclass(frozen=True)
+class _Boundary:
+    """On the arcsinh scale."""
+
+    most: float
+    """That a live cell has."""
+    dead: Peak | None
+
+
+def find_dead(events: Events, *, is_mass: bool) -> Cut | None:
+    if Role.VIABILITY not in events:
+        return None
+    stain = events[Role.VIABILITY]
+    cofactor = ION_COFACTOR if is_mass else _noise(stain)
+    brightness = np.arcsinh(stain / cofactor)
+    density = Density.of(brightness, _RESOLUTION)
+    dimmest = _substantial(density)[0]
+    y = axis_of(events, Role.VIABILITY, cofactor)
+    if Role.FORWARD in events:
+        return _by_size(events, brightness, dimmest, y)
+    ceiling = dimmest.position + _OF_ANY_SIZE
+    if is_mass:  # a few ions are background, however many times none they are
+        ceiling = max(ceiling, np.arcsinh(_DIMMEST_DEAD_IONS / ION_COFACTOR))
+    most = float(cofactor * np.sinh(_boundary(density, ceiling).most))
+    x = axis_of(events, Role.DNA, ION_COFACTOR) if Role.DNA in events else Axis("Event", np.arange(len(stain)))
+    return Cut(lambda events: events[Role.VIABILITY] > most, x, y, level(most))
+
+
+def _by_size(events: Events, brightness: Vector, dimmest: Peak, y: Axis) -> Cut:
+    """Monocytes, granulocytes and blasts glow and bind more than lymphocytes, so large cells get their own boundary."""
+    size = _size(events)
+    usual = max(float(np.median(size[brightness <= dimmest.position + dimmest.right])), 1e-9)
+    is_large = size > _LARGE * usual
+    small = _boundary(Density.of(brightness[size <= 1.2 * usual], _RESOLUTION), dimmest.position + _OF_ONE_SIZE)
+
+    ceiling = dimmest.position + _IF_LARGE
+    if small.dead:
+        # A large cell that is dead is as bright as a small one. But the small ones may be the edge of live large ones.
+        is_as_bright = np.abs(brightness - small.dead.position) <= small.dead.left
+        if np.mean(is_large[is_as_bright]) < 0.85:
+            ceiling = small.dead.position - 0.5
+    most_if_large = max(small.most, ceiling)
+    if is_large.sum() >= _FEWEST_EVENTS:
+        density = Density.of(brightness[is_large], _RESOLUTION)
+        has_live = _substantial(density)[0].position < ceiling
+        most_if_large = max(small.most, _boundary(density, ceiling).most) if has_live else small.most
+
+    low, high = (float(y.cofactor * np.sinh(most)) for most in (small.most, most_if_large))
+
+    def removes(events: Events) -> Vector:
+        return np.asarray(events[Role.VIABILITY] > np.where(_size(events) > _LARGE * usual, high, low))
+
+    line = [(-np.inf, low), (_LARGE, low), (_LARGE, high), (np.inf, high)]
+    return Cut(removes, Axis("Relative size", size / usual), y, line)
+
+
+def _size(events: Events) -> Vector:
+    """Death lowers forward scatter and raises side scatter, which leaves this much as it was."""
+    if Role.SIDE not in events:
+        return events[Role.FORWARD]
+    return np.asarray(events[Role.FORWARD] * np.sqrt(np.maximum(events[Role.SIDE], 0)))
+
+
+def _boundary(density: Density, ceiling: float) -> _Boundary:
+    """The valley between the peaks below and above the ceiling. Without peaks above, far beyond those below."""
+    substantial = _substantial(density)
+    live = ([peak for peak in density.peaks if peak.position < ceiling and peak.share >= 0.01] or substantial[:1])[-1]
+    dead = [peak for peak in density.peaks if peak.position >= ceiling and peak.position > live.position]
+    if not dead:
+        return _Boundary(live.position + max(_FAR, _FAR_DEVIATIONS * live.right), None)
+    return _Boundary(density.valley(live.position, dead[0].position), max(dead, key=lambda peak: peak.share))
+
+
+def _substantial(density: Density) -> list[Peak]:
+    return [peak for peak in density.peaks if peak.share >= _SUBSTANTIAL] or density.peaks
+
+
+def _noise(stain: Vector) -> float:
+    """A cofactor that keeps the unstained cells in one peak, from the width of their lower flank."""
+    lowest, low, high = np.quantile(stain, [0.01, 0.1, 0.99])
+    return float(max(2 * (low - lowest), 1e-4 * abs(high), 1e-9))
