@@ -10,11 +10,22 @@ jobs: 200
 groups:
   cluster: cluster
   metacluster: metacluster
+  classify: classify
   export_sample: export
+  quality_figures: figures
+  atlas_figures: figures
+  evidence_figures: figures
+  difference_figures: figures
+  map_figures: figures
+  look_figures: figures
+  stability_figures: figures
+  against_clusters_figures: figures
 group-components:
   cluster: 24
   metacluster: 25
+  classify: 5
   export: 24
+  figures: 8
 
 # Only a failure that another try may mend is retried: with more memory, with more time, or as it was.
 retries: 3

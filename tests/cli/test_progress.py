@@ -74,8 +74,9 @@ def test_a_new_rule_is_shown_under_the_name_of_its_file(tmp_path, monkeypatch):
     assert stages_by_rule({"gate": 4, "name": 1, "all": 1, "total": 6}) == {"gate": stage, "name": stage}
 
 
-def test_a_failed_job_is_not_counted_as_done(tmp_path):
-    run = Played(tmp_path, terminal=True, cluster=1)
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_failed_job_is_not_counted_as_done(tmp_path, terminal):
+    run = Played(tmp_path, terminal=terminal, cluster=1)
     run.fail(1, "No room.")
     run.progress.stop()
     assert "1 failed" in run.shown.getvalue()

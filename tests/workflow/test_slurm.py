@@ -11,14 +11,17 @@ import sys
 import time
 from collections import Counter
 from contextlib import chdir, contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
 import yaml
 
 from projects import BIN, REPOSITORY, VERDICTS, edit_config, make_project, numbers_of, vopo
+from vopo.cli.stages import stages_by_rule
 from vopo.planning.check import check_project
 from vopo.planning.jobs import plan_jobs
+from vopo.slurm import commands
 from vopo.slurm.watch import CHECKS_UNTIL_LOST, Watch
 
 QUICKLY = ["--slurm-init-seconds-before-status-checks", "1"]
@@ -115,6 +118,14 @@ def cluster(tmp_path):
     cluster = Cluster(tmp_path / "cluster")
     yield cluster
     cluster.cancel_all()
+
+
+@pytest.fixture
+def check(cluster, monkeypatch):
+    """One check on the first submission of the run named `run`."""
+    for name, value in cluster.environment.items():
+        monkeypatch.setenv(name, value)
+    return partial(Watch("run", warn=print).ended, ["1001"], all_clusters=False, several_partitions=False)
 
 
 @pytest.fixture
@@ -265,14 +276,32 @@ def test_a_job_that_slurm_requeues_is_waited_for_through_an_outage(cluster, stud
     assert len(centers_of(study)) == 2
 
 
-def test_a_job_that_slurm_has_forgotten_is_given_up_but_not_during_an_outage(cluster, monkeypatch):
-    for name, value in cluster.environment.items():
-        monkeypatch.setenv(name, value)
+def test_a_job_that_slurm_has_forgotten_is_given_up_but_not_during_an_outage(cluster, check):
     cluster.behave(silences=2)
-    watch = Watch("run", warn=print)
     for _ in range(2 + CHECKS_UNTIL_LOST - 1):
-        assert not watch.ended(["1001"], all_clusters=False)
-    assert watch.ended(["1001"], all_clusters=False)["1001"].state == "LOST"
+        assert not check()
+    assert check()["1001"].state == "LOST"
+
+
+def test_a_job_that_may_fit_another_partition_is_left_to_wait_with_one_note(cluster, check, capsys):
+    cluster.behave(fates=["PENDING:PartitionTimeLimit"])
+    commands.submit("sbatch --parsable --job-name run --mem 1 -t 1 --cpus-per-task 1 --output x", ":", as_script=False)
+    assert not check(several_partitions=True)
+    assert not check(several_partitions=True)
+    assert capsys.readouterr().out == "Note: SLURM job 1001 is PENDING (PartitionTimeLimit).\n"
+    assert check()["1001"].reason == "PartitionTimeLimit"
+
+
+def test_the_profile_groups_only_rules_that_exist():
+    profile = yaml.safe_load((REPOSITORY / "profiles/slurm/config.yaml").read_text())
+    assert stages_by_rule(dict.fromkeys(profile["groups"], 1)).keys() == profile["groups"].keys()
+    assert set(profile["groups"].values()) == profile["group-components"].keys()
+
+
+def test_a_group_may_hold_jobs_that_need_each_other(cluster, study):
+    cluster.run(study, "--until", "pool", "--groups", "cluster=cluster", "pool=cluster", "--latency-wait", "1")
+    assert len(cluster.requests()) == 1
+    assert any(study.glob("work/sources/*/pool.npz"))
 
 
 def test_ctrl_c_cancels_the_submissions(cluster, study):

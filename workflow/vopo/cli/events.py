@@ -130,3 +130,5 @@ class Listener:
         self._failures[job] = _FailedJob(rule, self._wildcards.get(job, []), log, message or "")
         if stage := self._stage_of_job.get(job):
             stage.fail(job, now)
+            if self._progress:
+                self._progress.failed(stage, now)

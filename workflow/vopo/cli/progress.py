@@ -31,13 +31,22 @@ class Progress:
             self._live.start()
 
     def advanced(self, stage: Stage, now: float) -> None:
-        if not self._has_bars and (stage.done == stage.total or now - self._last_line >= _SECONDS_BETWEEN_LINES):
-            self._last_line = now
-            line = f"{stage.title:<24} {stage.done}/{stage.total} {_time_taken(stage, now)} {_outlook(stage, now)}"
-            self._console.print(line.rstrip())
+        if stage.done == stage.total or now - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._print_line(stage, now)
+
+    def failed(self, stage: Stage, now: float) -> None:
+        """At once, since the run goes on until the jobs that have started are done."""
+        if len(stage.failed) == 1:
+            self._print_line(stage, now)
 
     def stop(self) -> None:
         self._live.stop()
+
+    def _print_line(self, stage: Stage, now: float) -> None:
+        if not self._has_bars:
+            self._last_line = now
+            line = f"{stage.title:<24} {stage.done}/{stage.total} {_time_taken(stage, now)} {_outlook(stage, now)}"
+            self._console.print(line.rstrip())
 
     def _bars(self) -> Table:
         now = time.time()

@@ -61,6 +61,7 @@ class Executor(plugin.Executor):
         self._live: dict[str, _Submission] = {}
         self._account_options: dict[str, str] = {}
         self._all_clusters = False
+        self._several_partitions = False
         self._stopping = threading.Event()
         self._shortest_pause = workflow.executor_settings.init_seconds_before_status_checks
         self._pause = self._shortest_pause
@@ -103,6 +104,7 @@ class Executor(plugin.Executor):
             self._give_up(job, members[0], f"SLURM did not take the request for {request}:\n{error}")
             return
         self._all_clusters |= any(map(request.others.get, _CLUSTER_RESOURCES))
+        self._several_partitions |= "," in str(request.others.get("slurm_partition"))
         self._live[job_id] = _Submission(job, request, logs / f"{job_id}.log")
         self._pause = self._shortest_pause
         self.logger.info(f"Submitted as SLURM job {job_id}, with {request} (log: {self._live[job_id].log}).")
@@ -111,7 +113,8 @@ class Executor(plugin.Executor):
     async def check_active_jobs(self, active_jobs: list[SubmittedJobInfo]) -> AsyncIterator[SubmittedJobInfo]:
         if not active_jobs:
             return
-        ended = self._watch.ended([active.external_jobid for active in active_jobs], all_clusters=self._all_clusters)
+        job_ids = [active.external_jobid for active in active_jobs]
+        ended = self._watch.ended(job_ids, all_clusters=self._all_clusters, several_partitions=self._several_partitions)
         slower = min(1.2 * self._pause, _LONGEST_PAUSE_SECONDS)
         self._pause = self._shortest_pause if ended else max(slower, self._shortest_pause)
         for active in active_jobs:
@@ -182,7 +185,7 @@ class Executor(plugin.Executor):
         if request and job.attempt <= job.restart_times:
             self._requests[job] = request
             more = "" if failure.remedy is Remedy.AGAIN else f" with {request}"
-            self.logger.warning(f"Note: {what} Trying {request.name} again{more}.")
+            self.logger.warning(f"Note: {what} Trying {failure.member.rule.name} again{more}.")
             self.workflow.scheduler.error_callback(job)
         else:
             whole_log = [f"Its whole log is {submission.log}."] if submission.log.exists() else []

@@ -36,19 +36,21 @@ _REMEDIES = {
 }
 # By default SLURM accepts a request that is over a limit, and leaves it pending for ever.
 _REMEDIES_WHILE_PENDING = {
+    "AccountNotAllowed": Remedy.NONE,
     "AssocMaxMemPerJob": Remedy.NONE,
+    "AssocMaxMemPerNode": Remedy.NONE,
     "AssocMaxWallDurationPerJobLimit": Remedy.NONE,
     "BadConstraints": Remedy.NONE,
     "DependencyNeverSatisfied": Remedy.NONE,
     "InvalidQOS": Remedy.NONE,
     "MaxMemPerLimit": Remedy.NONE,
-    "PartitionConfig": Remedy.NONE,
-    "PartitionNodeLimit": Remedy.NONE,
     "PartitionTimeLimit": Remedy.NONE,
     "QOSMaxMemoryPerJob": Remedy.NONE,
+    "QOSMaxMemoryPerNode": Remedy.NONE,
     "QOSMaxWallDurationPerJobLimit": Remedy.NONE,
     "launch failed requeued held": Remedy.AGAIN,
 }
+_ORDINARY_WAITS = ("", "None", "Priority", "Resources", "BeginTime")
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,10 @@ class Status:
     @property
     def is_over(self) -> bool:
         return self.remedy is not None
+
+    @property
+    def is_unusual_wait(self) -> bool:
+        return self.state == "PENDING" and self.reason not in _ORDINARY_WAITS
 
 
 def read_statuses(listing: str) -> dict[str, Status]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from vopo.slurm import commands
 from vopo.slurm.commands import CommandFailed
-from vopo.slurm.states import LOST, Status, reconcile
+from vopo.slurm.states import LOST, Remedy, Status, reconcile
 
 # Several, since a job reaches the accounts some time after it has left the queue.
 CHECKS_UNTIL_LOST = 10
@@ -18,9 +18,22 @@ class Watch:
         self._warn = warn
         self._unlisted: Counter[str] = Counter()
         self._has_warned = False
+        self._waits_noted: set[str] = set()
 
-    def ended(self, job_ids: Collection[str], *, all_clusters: bool) -> dict[str, Status]:
+    def ended(self, job_ids: Collection[str], *, all_clusters: bool, several_partitions: bool) -> dict[str, Status]:
         """Those of these jobs that will get no further."""
+        ended = {}
+        for job_id, status in self._statuses(job_ids, all_clusters).items():
+            # the reason may hold for only one of the partitions
+            may_start_elsewhere = several_partitions and status.state == "PENDING" and status.remedy is Remedy.NONE
+            if status.is_over and not may_start_elsewhere:
+                ended[job_id] = status
+            elif status.is_unusual_wait and status.reason not in self._waits_noted:
+                self._waits_noted.add(status.reason)
+                self._warn(f"Note: SLURM job {job_id} is {status}.")
+        return ended
+
+    def _statuses(self, job_ids: Collection[str], all_clusters: bool) -> dict[str, Status]:
         queued = {}
         silence = None
         try:
@@ -42,7 +55,7 @@ class Watch:
                 self._unlisted[job_id] += 1
             if self._unlisted[job_id] >= CHECKS_UNTIL_LOST:
                 statuses[job_id] = Status(LOST)
-        return {job_id: status for job_id, status in statuses.items() if status.is_over}
+        return statuses
 
     def _warn_once(self, silence: CommandFailed | None) -> None:
         if silence and not self._has_warned:
