@@ -2,6 +2,7 @@
 
 import io
 import logging
+import signal
 from dataclasses import fields
 
 import pytest
@@ -12,7 +13,7 @@ from projects import make_project, vopo
 from vopo.cli import stages
 from vopo.cli.events import Listener
 from vopo.cli.progress import Progress
-from vopo.cli.run import _announce
+from vopo.cli.run import _announce, _interruptible
 from vopo.cli.stages import Stage, stages_by_rule
 from vopo.evaluation.findings import Overview, OverviewRow, Verdict
 from vopo.records import save_record
@@ -111,6 +112,15 @@ def test_cautions_follow_the_sentence_and_users_text_stays_as_it_is(tmp_path, ca
     save_record(tmp_path / "work/overview.json", Overview([OverviewRow(**row)]))
     _announce(tmp_path)
     assert "arm: signal\nIt predicts arm:a:b.\nSo does [red].\nAnd [/site].\n" in capsys.readouterr().out
+
+
+def test_a_signal_that_snakemake_handles_still_counts_as_stopping():
+    before = signal.signal(signal.SIGTERM, lambda *_: None)
+    try:
+        with pytest.raises(KeyboardInterrupt), _interruptible():
+            signal.raise_signal(signal.SIGTERM)
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def test_a_dry_run_writes_nothing_and_snakemakes_log_of_a_real_one_is_whole(tmp_path):

@@ -1,6 +1,7 @@
 """`vopo run`: Snakemake, pointed at the bundled workflow."""
 
 import signal
+import socket
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
@@ -85,22 +86,18 @@ def _run_snakemake(directory: Path, forwarded: list[str], profile: str | None, s
 
 @contextmanager
 def _interruptible() -> Iterator[None]:
-    """Raise Ctrl-C again at the end. Snakemake catches it, and then reports no more than that the run failed."""
-    interrupted = False
-
-    def interrupt(*_: object) -> None:
-        nonlocal interrupted
-        interrupted = True
-        raise KeyboardInterrupt
-
-    before = signal.getsignal(signal.SIGINT)
-    if before is not signal.SIG_IGN:
-        signal.signal(signal.SIGINT, interrupt)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, before)
-    if interrupted:
+    """End as interrupted after Ctrl-C or SIGTERM. Snakemake catches both, and reports only that the run failed."""
+    receiver, sender = socket.socketpair()
+    with receiver:
+        with sender:
+            sender.setblocking(False)
+            before = signal.set_wakeup_fd(sender.fileno())  # whoever handles a signal, its number is written here
+            try:
+                yield
+            finally:
+                signal.set_wakeup_fd(before)
+        received = set(receiver.recv(1024))
+    if received & {signal.SIGINT, signal.SIGTERM}:
         raise KeyboardInterrupt
 
 
