@@ -1,0 +1,36 @@
+"""A workspace's populations, for a user who has yet to choose one."""
+
+from statistics import median_low
+
+from vopo.workspaces.names import GatePath, all_populations, short_names
+from vopo.workspaces.records import Workspace
+from vopo.workspaces.workspace import trees_of
+
+
+def outline(workspace: Workspace) -> list[str]:
+    """A line per population, indented below its parent."""
+    trees = [tree for tree in trees_of(workspace) if tree["paths"]]
+    counts: dict[GatePath, list[int | None]] = {path: [] for path in all_populations(workspace)}
+    for tree in trees:
+        for key, path in tree["paths"].items():
+            counts[tuple(path)].append(tree["gates"][key]["count"])
+    lines = []
+    for path, found in counts.items():
+        remarks = []
+        if known := [count for count in found if count is not None]:
+            remarks.append(f"median {median_low(known):,} events")
+        if len(found) < len(trees):
+            remarks.append(f"in {len(found)} of {len(trees)} samples")
+        lines.append("  " * (len(path) - 1) + path[-1] + (f"  ({', '.join(remarks)})" if remarks else ""))
+    return lines
+
+
+def trunk(workspace: Workspace) -> str | None:
+    """The last population before the gates branch: mostly, the cleaned cells. Rare ones, as of controls, don't count."""
+    trees = [set(map(tuple, tree["paths"].values())) for tree in trees_of(workspace) if tree["paths"]]
+    paths = all_populations(workspace)
+    usual = [path for path in paths if 2 * sum(path in tree for tree in trees) > len(trees)]
+    last: GatePath = ()
+    while len(children := [path for path in usual if path[:-1] == last]) == 1:
+        last = children[0]
+    return short_names(paths).get(last)
