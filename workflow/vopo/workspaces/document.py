@@ -13,6 +13,7 @@ from vopo.workspaces.records import Spectra
 Element = etree._Element
 
 MOST_MEGABYTES = 500
+MOST_ELEMENTS = 6_000_000
 MOST_HELD = 1_000_000
 """Elements in memory at once: those of one FlowJo sample, or of a whole Gating-ML file."""
 MOST_GATES = 5_000
@@ -32,15 +33,17 @@ class Irreproducible(Exception):
 def read_parts(path: Path) -> Iterator[Element]:
     """Yield the root as it opens, then each FlowJo sample as it closes. A sample is emptied after its turn."""
     held = 0
+    seen = 0
     for event, element in _events(path):
-        parent = element.getparent()
         if event == "start":
-            held += 1 + len(element.attrib) // 10
+            held += 1
+            seen += 1
+            check_limit(seen, MOST_ELEMENTS, "XML elements")
             check_limit(held, MOST_HELD, "XML elements in one place")
-            if parent is None:
+            if seen == 1:
                 _refuse_doctype(element)
                 yield element
-        elif element.tag == "Sample" and parent is not None and parent.tag == "SampleList":
+        elif element.tag == "Sample" and element.xpath("parent::SampleList"):
             yield element
             held -= sum(1 for _ in element.iterdescendants())
             element.clear()

@@ -26,7 +26,7 @@ def outline(workspace: Workspace) -> list[str]:
 
 
 def trunk(workspace: Workspace) -> str | None:
-    """The last population before the gates branch: mostly, the cleaned cells. Rare ones, as of controls, don't count."""
+    """The last population before the gates of most samples branch, which is usually the cleaned cells."""
     trees = [set(map(tuple, tree["paths"].values())) for tree in trees_of(workspace) if tree["paths"]]
     paths = all_populations(workspace)
     usual = [path for path in paths if 2 * sum(path in tree for tree in trees) > len(trees)]
