@@ -9,6 +9,7 @@ jobs: 200
 # Short jobs travel together, and run one after another in one process.
 groups:
   cluster: cluster
+  correct: correct
   metacluster: metacluster
   classify: classify
   export_sample: export
@@ -22,6 +23,7 @@ groups:
   against_clusters_figures: figures
 group-components:
   cluster: 24
+  correct: 24
   metacluster: 25
   classify: 5
   export: 24

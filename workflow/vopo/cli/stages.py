@@ -17,6 +17,7 @@ _STAGE_OF_RULE = {
 # Where a file's name is not title enough.
 _STAGE_OF_FILE = {
     "clustering": "Metaclustering",
+    "batches": "Batch correction",
     "analysis": "Verdict",
     "provenance": "Features",
     "model": "Saved model",
