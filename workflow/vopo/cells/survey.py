@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from vopo.cells.cleaning.plan import chosen_steps, cleaning_notes
 from vopo.cells.compensation import Compensation, settle_compensation
@@ -28,6 +28,8 @@ from vopo.cells.value_checks import (
 )
 from vopo.errors import InputError, listed
 from vopo.project.panel import Marker, used_markers
+from vopo.workspaces.cohort import GatedCohort, SavedPopulation, gate_cohort, select_like_cohort
+from vopo.workspaces.matching import Samples
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class CellSettings(TypedDict):
     scale: CohortScale
     clean: list[str]
     clean_gates: dict
+    population: NotRequired[SavedPopulation]
 
 
 @dataclass(frozen=True)
@@ -77,9 +80,13 @@ def survey_cohort(
         with problems.noting(path):
             headers[sample] = read_header_with_events(path)
     panel, renamings = adopt_labels(panel, dict.fromkeys(header.channels for header in headers.values()))
-    compensation = Compensation("none", "none", {})  # after a problem, so that the other checks go on
+    gated = GatedCohort()  # these two stay after a problem, so that the other checks go on
+    compensation = Compensation("none", "none", {})
     with problems.noting():
-        compensation = settle_compensation(list(headers.values()), compensate)
+        gated = gate_cohort(headers, cells_settings, directory)
+    with problems.noting():
+        unsettled = [header for sample, header in headers.items() if not gated.compensates(sample)]
+        compensation = settle_compensation(unsettled, compensate)
 
     surveyed = {}
     digests = {}
@@ -88,8 +95,11 @@ def survey_cohort(
         with problems.noting(header.path):
             first = header.store.first(FIRST_EVENTS)
             digests[sample] = digest(first)
-            plan = partial(plan_reading, header, panel, transform=transform, spillover=compensation.spillover)
+            spillover = "none" if gated.compensates(sample) else compensation.spillover
+            plan = partial(plan_reading, header, panel, transform=transform, spillover=spillover)
             reading = plan(gates=gates, clean=clean, clean_gates=clean_gates)
+            if sample in gated.selections:
+                reading = gated.selections[sample].applied_to(reading)
             glances.append(glance_at(header, reading, first))
             hiding = plan(gates=atlas_gates).gates if atlas_gates else []
             surveyed[sample] = _record(header, reading, hiding)
@@ -102,6 +112,7 @@ def survey_cohort(
 
     notes = [
         *_matching_notes(headers.values(), panel),
+        *gated.notes,
         *_compensation_notes(compensation, glances[0]),
         *scale_notes,
         *_data_set_notes(headers.values()),
@@ -117,6 +128,8 @@ def survey_cohort(
         clean=clean,
         clean_gates=clean_gates,
     )
+    if gated.saved:
+        settings["population"] = gated.saved
     return Survey(surveyed, settings, notes, panel)
 
 
@@ -130,15 +143,23 @@ def read_like_cohort(
     scale: CohortScale | None = None,
     clean: Sequence[str] = (),
     clean_gates: dict | None = None,
+    population: SavedPopulation | None = None,
+    workspace: Samples | None = None,
 ) -> Reading:
     """How to read one more file, if it is like the cohort's. The panel and the settings are the survey's.
 
     The defaults are for a model of format 1, which keeps no scale and was trained on cells that were not cleaned.
+    `workspace` has this file's own gates for the population.
     """
     header = read_header_with_events(path)
+    selection = select_like_cohort(header, population, workspace) if population else None
+    if selection and selection.compensation:
+        spillover = "none"
     reading = plan_reading(
         header, panel, transform=transform, gates=gates, spillover=spillover, clean=clean, clean_gates=clean_gates
     )
+    if selection:
+        reading = selection.applied_to(reading)
     check_new_file(header, reading, scale)
     return reading
 

@@ -26,6 +26,7 @@ from vopo.model.novelty import CohortRange, Novelty, find_range
 from vopo.model.protocol import Protocol
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.predictions import Predictions
+from vopo.workspaces.matching import Samples
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,11 @@ class Model:
     question: Question
     cohort: CohortRange
     correction: Correction | None = None
+    workspace: Samples | None = None
+    """The gates of the files to be predicted, where they have their own. It is not saved."""
 
     def reading(self, path: Path) -> Reading:
-        return read_like_cohort(path, self.protocol.panel, **self.protocol.cells)
+        return read_like_cohort(path, self.protocol.panel, **self.protocol.cells, workspace=self.workspace)
 
     def cluster(self, path: Path, alignment: Alignment | None = None) -> SampleCenters:
         """A model with a correction needs the alignment of the file's batch."""

@@ -48,9 +48,7 @@ class Selection:
     compensation: Plan | None
 
     def applied_to(self, reading: Reading) -> Reading:
-        return replace(self.compensated(reading), population=self.population)
-
-    def compensated(self, reading: Reading) -> Reading:
+        reading = replace(reading, population=self.population)
         if self.compensation is None:
             return reading
         return replace(reading, spillover_columns=self.compensation.columns, spillover=self.compensation.matrix)
