@@ -112,10 +112,10 @@ def test_the_check_imports_no_heavy_library(tmp_path):
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip() == ""
 
 
-def test_a_column_that_gives_the_outcome_away_is_noted_until_it_is_the_batch(tmp_path):
+def test_a_column_that_gives_the_outcome_away_stops_the_check_until_it_is_the_batch(tmp_path):
     write_project(tmp_path, stain="x y " * 4, sex="f f m m " * 2)
-    (note,) = check_project(tmp_path).notes
-    assert note.startswith("Each value of stain occurs in only one class of group.")
+    with pytest.raises(InputError, match="the column stain splits the classes of group"):
+        check_project(tmp_path)
     write_config(tmp_path, {"batch": "stain"})
     assert not check_project(tmp_path).notes
 

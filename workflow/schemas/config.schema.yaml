@@ -174,12 +174,15 @@ properties:
         outcome:
           description: The column to predict.
           type: string
+        event:
+          description: For survival, the column that says whether the event happened at the outcome's time or follow-up ended. `none` says that nothing is censored.
+          type: string
         outcome_type:
           description: Needed only where a numeric outcome has so few values that it could be either.
           enum: [auto, classes, continuous]
           default: auto
         positive:
-          description: Of two classes, the one whose probability is reported. By default the one that doesn't read as a control.
+          description: Of two classes, the one whose probability is reported. By default the one that doesn't read as a control. With `event`, the value that means it happened, where that is not evident.
           type: string
         subject:
           description: The column that says whose sample each is. By default a column named subject, else each sample is its own subject.
@@ -200,6 +203,12 @@ properties:
           default: []
         covariates:
           description: Columns such as age and sex. The verdict allows for them, and the cells are compared with them.
+          type: array
+          items: {type: string}
+          uniqueItems: true
+          default: []
+        harmless:
+          description: Columns that split the classes, but cannot have changed what was measured. The check stops for them otherwise.
           type: array
           items: {type: string}
           uniqueItems: true

@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     source.add_argument("--cohort", metavar="NAME", help=f"a published cohort: {', '.join(SHEET_BUILDERS)}")
     parser.add_argument("--samples", metavar="SHEET", type=Path, help="your sample sheet: TSV, CSV or xlsx")
     parser.add_argument("--outcome", metavar="COLUMN", help="the column to predict")
+    parser.add_argument("--event", metavar="COLUMN", help="for survival: the column that says who had the event")
     parser.add_argument("--subject", metavar="COLUMN", help="the column that says whose sample each is")
 
 
@@ -51,14 +52,14 @@ def run(arguments: Namespace) -> int:
 
 
 def _draft(arguments: Namespace) -> NewProject:
-    named = {key: name for key in ("outcome", "subject") if (name := getattr(arguments, key))}
+    named = {key: name for key in ("outcome", "event", "subject") if (name := getattr(arguments, key))}
     if arguments.fcs:
         return from_folder(arguments.directory, arguments.fcs, arguments.samples, named)
     if arguments.table:
         return from_table(arguments.directory, arguments.table, arguments.samples, named)
     if named or arguments.samples:
         raise InputError(
-            "A published cohort has its own sheet and outcome. Leave out --samples, --outcome and --subject."
+            "A published cohort has its own sheet and outcome. Leave out --samples, --outcome, --event and --subject."
         )
     return from_recipe(arguments.cohort)
 

@@ -18,7 +18,7 @@ from vopo.project.panel import used_markers
 from vopo.project.problems import Problems
 from vopo.project.sample_files import readable
 
-_HEADINGS_OF_PREDICTIONS = (b"file\tprobability", b"file\tprediction")
+_HEADINGS_OF_PREDICTIONS = (b"file\tprobability", b"file\tprediction", b"file\trisk")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

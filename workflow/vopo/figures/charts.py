@@ -1,6 +1,7 @@
 """Drawing the charts that a type of outcome describes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,10 +9,13 @@ from matplotlib.figure import Figure
 
 from vopo.figures.colours import group_colours
 from vopo.figures.gallery import Gallery
-from vopo.figures.layout import panels
+from vopo.figures.layout import moved_by, panels
 from vopo.figures.marks import GUIDE, add_legend, name_columns, name_rows
 from vopo.figures.style import HALF_WIDTH, WIDTH
-from vopo.outcomes.charts import Band, Chart, Dots, Guide, Line, Mark, Plot
+from vopo.outcomes.charts import Band, Chart, Dots, Guide, Line, Mark, Notches, Plot, Tally
+
+_TALLY_DROP = 36  # points below the panel, which clears its ticks and label
+_TALLY_ROW = 10
 
 
 def draw_chart(gallery: Gallery, chart: Chart) -> None:
@@ -40,10 +44,26 @@ def _draw_plot(axes: Axes, plot: Plot, colours: Sequence[str]) -> None:
         name_rows(axes, ticks.labels, ticks.places)
     if ticks := plot.headings:
         name_columns(axes, ticks.labels, ticks.places, top=True, size=8, rotation=90 if ticks.upright else 0)
+    if plot.tally:
+        _draw_tally(axes, plot.tally, colours)
     if plot.same_scales:
         axes.set_aspect(1)
     if named := [line for line in axes.lines if line.get_gid()]:
         add_legend(axes, named, [line.get_gid() or "" for line in named])
+
+
+def _draw_tally(axes: Axes, tally: Tally, colours: Sequence[str]) -> None:
+    def write(text: str, place: float, row: int, **style: Any) -> None:
+        below = axes.get_xaxis_transform() + moved_by(axes, 0, -_TALLY_DROP - row * _TALLY_ROW)
+        axes.text(place, 0, text, transform=below, size=7, va="center", **style)
+
+    axes.set_xticks(tally.places)
+    left, right = axes.get_xlim()
+    write(tally.title, left, 0, ha="left")
+    for row, counts in enumerate(tally.rows, start=1):
+        write(counts.label, left - 0.02 * (right - left), row, ha="right", color=colours[counts.colour])
+        for place, number in zip(tally.places, counts.numbers, strict=True):
+            write(str(number), place, row, ha="center", color=colours[counts.colour])
 
 
 def _draw_mark(axes: Axes, mark: Mark, colours: Sequence[str]) -> None:
@@ -54,6 +74,8 @@ def _draw_mark(axes: Axes, mark: Mark, colours: Sequence[str]) -> None:
             axes.plot(mark.x, mark.y, color=colours[mark.colour], linewidth=1.6, gid=mark.label)
         case Band():
             axes.fill_between(mark.x, mark.low, mark.high, color=colours[mark.colour], alpha=0.16, linewidth=0)
+        case Notches():
+            axes.scatter(mark.x, mark.y, s=26, marker="|", color=colours[mark.colour], linewidth=0.8, zorder=3)
         case Dots():
             own = [colours[colour] for colour in mark.colours]
             axes.vlines(mark.x, mark.low, mark.high, colors=own, alpha=0.4, linewidth=min(1.6, 200 / len(own)))

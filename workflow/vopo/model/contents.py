@@ -21,6 +21,7 @@ from vopo.model.novelty import CohortRange
 from vopo.model.protocol import Protocol
 from vopo.outcomes.classes import Classes
 from vopo.outcomes.quantity import Quantity
+from vopo.outcomes.survival import Survival
 from vopo.project.config import config_schema
 from vopo.project.panel import Marker, state_columns, used_markers
 
@@ -35,6 +36,7 @@ def describe(model: Model) -> dict[str, object]:
             "classes": classes,
             "shares": question.prior.tolist() if classes else [],
             "from_baseline": question.from_baseline,
+            **({"event": question.outcomes.event} if isinstance(question.outcomes, Survival) else {}),
         },
         "views": [solution.view for solution in model.recipe.solutions],
     }
@@ -81,8 +83,10 @@ def _part(archive: Archive, kind: Any, name: str, **given: str) -> Any:
     return kind(**given, **{field: archive.array(f"{name}/{field}") for field in stored})
 
 
-def _question(outcome: str, classes: list[str], shares: list[float], from_baseline: bool) -> Question:
+def _question(outcome: str, classes: list[str], shares: list[float], from_baseline: bool, event: str = "") -> Question:
     nobody = np.arange(0)
+    if event:
+        return Question(Survival(outcome, np.empty((0, 2)), nobody, event), np.zeros(1), from_baseline)
     if classes:
         return Question(Classes(outcome, nobody, nobody, classes), np.array(shares, dtype=float), from_baseline)
     return Question(Quantity(outcome, np.empty(0), nobody), np.array([np.nan]), from_baseline)

@@ -71,7 +71,16 @@ class Dots:
     colours: Indices
 
 
-Mark = Guide | Line | Band | Dots
+@dataclass(frozen=True)
+class Notches:
+    """Short upright strokes across a line."""
+
+    x: Vector
+    y: Vector
+    colour: int = 0
+
+
+Mark = Guide | Line | Band | Dots | Notches
 
 
 @dataclass(frozen=True)
@@ -91,6 +100,22 @@ class Axis:
 
 
 @dataclass(frozen=True)
+class Counts:
+    label: str
+    numbers: list[int]
+    colour: int = 0
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Rows of numbers beneath a plot, with a column at each of the x axis's ticks."""
+
+    title: str
+    places: list[float]
+    rows: list[Counts]
+
+
+@dataclass(frozen=True)
 class Plot:
     x: Axis
     y: Axis
@@ -99,6 +124,7 @@ class Plot:
     headings: Ticks | None = None
     """Texts along the top."""
     same_scales: bool = False
+    tally: Tally | None = None
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 from vopo.cells.survey import Survey, survey_cohort
 from vopo.errors import InputError, listed
 from vopo.evaluation.acquisition import with_acquisition
+from vopo.planning.stops import Evidence, check_stops
 from vopo.project.analysis import design_analysis, design_holdout, differentiation_samples
 from vopo.project.choices import check_classifier, check_installed
 from vopo.project.config import CONFIG, Settings, from_project, load_config, typed_path
@@ -154,7 +155,9 @@ def _add_cell_analysis(project: CheckedProject, sheet: Sheet, name: str) -> None
     settings = allowing_for_batch(project.config["analyses"][name], sheet, project.batch_layout)
     design = design_analysis(sheet, settings, project.holdout)
     check_outcome_survives(design, project.batch_layout)
-    _add_design(project, sheet, name, design)
+    files = project.survey.files if project.survey else {}
+    reading = (lambda sample: files[sample].reading) if files.keys() >= sheet.lines.keys() else None
+    _add_design(project, Evidence.of_files(sheet, project.files, reading), name, design)
     project.differentiation_samples[name] = differentiation_samples(sheet, settings["differentiation"], design)
     if held := design_holdout(sheet, settings, project.holdout, design):
         project.holdout_designs[name] = held
@@ -171,19 +174,21 @@ def _add_table_analysis(project: CheckedProject, path: Path, name: str) -> None:
     with problems.caught():
         sheet = without_references(matched.sheet, project.batch_layout)
         settings = allowing_for_batch(analyses[name], sheet, project.batch_layout)
-        _add_design(project, sheet, name, design_analysis(sheet, settings, holdout))
+        evidence = replace(Evidence.of_table(matched), sheet=sheet)
+        _add_design(project, evidence, name, design_analysis(sheet, settings, holdout))
         check_no_leak(path, matched, project.designs[name])
     problems.raise_any()
 
 
-def _add_design(project: CheckedProject, sheet: Sheet, name: str, design: Design) -> None:
+def _add_design(project: CheckedProject, evidence: Evidence, name: str, design: Design) -> None:
     files = project.survey.files if project.survey else {}
     if files.keys() >= {*design.samples, *design.baselines}:
         dates = {sample: file.date for sample, file in files.items()}
         instruments = {sample: file.instrument for sample, file in files.items()}
         design = with_acquisition(design, dates, instruments)
+    design = check_stops(evidence, project.config["analyses"][name], design)
     project.designs[name] = design
-    project.notes.extend([note for note in design_notes(sheet, design) if note not in project.notes])
+    project.notes.extend([note for note in design_notes(evidence.sheet, design) if note not in project.notes])
 
 
 def _check_settings_apply(settings: Settings, panel: list[Marker], panel_path: str) -> None:

@@ -4,20 +4,25 @@ import re
 import unicodedata
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 import yaml
 
-from vopo.cells.draft import draft_panel
+from vopo.cells.draft import Draft, draft_panel
+from vopo.cells.events import read_header
+from vopo.cells.reading import Reading, plan_reading
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.files import write_text
 from vopo.planning.recipes import recipe_folder
-from vopo.project.config import from_project
+from vopo.planning.stops import Evidence, find_remedies
+from vopo.project.analysis import design_analysis
+from vopo.project.config import Settings, from_project, with_analysis_defaults
+from vopo.project.events import event_column
 from vopo.project.folder import cell_files, match_files, name_files
 from vopo.project.grid import write_records
-from vopo.project.guesses import guess_batch, guess_outcome, guess_subject, outcome_candidates
+from vopo.project.guesses import guess_batch, guess_outcome, guess_subject, outcome_candidates, times_to
 from vopo.project.numbers import with_decimal_points
 from vopo.project.outcome import is_mostly_numbers
 from vopo.project.panel import write_panel
@@ -33,10 +38,13 @@ _COMMENTS = {
     "table": "gated populations, analysed in place of FCS files",
     "denominator": "what the counts are out of",
     "outcome": "the column to predict",
+    "event": "whether it happened at that time, or follow-up ended; none if nothing is censored",
     "subject": "one subject's samples are never on both sides of a split",
     "batch": "the result is tested within batches",
+    "covariates": "the result allows for these",
 }
 _OPTIONS = {
+    "event": "died  # makes the outcome a censored time to that event",
     "subject": "patient  # where one subject gave several samples",
     "positive": "case  # the class whose probability is reported",
     "where": "{timepoint: [6h]}  # use only some of the samples",
@@ -85,7 +93,7 @@ def from_recipe(name: str) -> NewProject:
 
 
 def from_folder(directory: Path, folder: Path, samples: Path | None, named: dict[str, str]) -> NewProject:
-    """`named` holds the outcome and subject columns, where the user named them."""
+    """`named` holds the outcome, event and subject columns, where the user named them."""
     project = NewProject()
     offered = cell_files(folder, samples)
     if samples:
@@ -97,11 +105,14 @@ def from_folder(directory: Path, folder: Path, samples: Path | None, named: dict
     else:
         files = paths = name_files(offered)
         analysis = {"outcome": "outcome"} | named
-        project.to_fill_in.extend([analysis.get("subject", "subject"), analysis["outcome"]])
+        project.to_fill_in.extend([analysis.get("subject", "subject"), *_outcome_columns(analysis)])
         columns = {}
+    draft = draft_panel(sorted(set(files.values())))
+    if samples and len(files) == len(paths):
+        evidence = Evidence.of_files(sheet, files, lambda sample: _plain_reading(files[sample], draft))
+        columns |= _settle(project, evidence, analysis, may_add_columns=True)
     columns["file"] = {sample: readable(".." / from_project(path, directory)) for sample, path in paths.items()}
     _add_sheet(project, list(paths), columns)
-    draft = draft_panel(sorted(set(files.values())))
     project.writers["panel.tsv"] = partial(write_panel, markers=draft.panel)
     project.decisions.extend(draft.notes)
     top = ["panel: config/panel.tsv  # a draft: check each marker's role"]
@@ -116,17 +127,23 @@ def from_folder(directory: Path, folder: Path, samples: Path | None, named: dict
 def from_table(directory: Path, table: Path, samples: Path | None, named: dict[str, str]) -> NewProject:
     project = NewProject()
     sheet = read_sheet(samples) if samples else None
-    joined = match_table(table, named, sheet).sheet
+    matched = match_table(table, named, sheet)
+    joined = matched.sheet
+    added: dict[str, dict[str, str]] = {}
     if sheet or _holds_outcome(joined, named.get("outcome")):
         analysis = _name_columns(project, joined, named)
+        is_whole_sheet = sheet is not None and sheet.samples == joined.samples
+        added = _settle(project, Evidence.of_table(matched), analysis, may_add_columns=is_whole_sheet)
     else:
         analysis = {"outcome": "outcome"} | named
         subject = analysis.get("subject") or [*subject_like_columns(joined), "subject"][0]
-        project.to_fill_in.extend(column for column in (subject, analysis["outcome"]) if not joined.find(column))
+        project.to_fill_in.extend(
+            column for column in (subject, *_outcome_columns(analysis)) if not joined.find(column)
+        )
         project.decisions.append(f"{table} has no column {analysis['outcome']}, so a sheet will hold it.")
         _add_sheet(project, joined.samples, {})
     if sheet:
-        _add_sheet(project, list(sheet.lines), _clean_columns(sheet, analysis["outcome"]))
+        _add_sheet(project, list(sheet.lines), _clean_columns(sheet, analysis["outcome"]) | added)
     with suppress(InputError):  # the check that follows says what is wrong, once there is a config to mend it in
         if denominator := guess_denominator(table, analysis, sheet):
             analysis["denominator"] = denominator
@@ -156,13 +173,55 @@ def _match(project: NewProject, sheet: Sheet, folder: Path, offered: list[Path])
     return files
 
 
-def _name_columns(project: NewProject, sheet: Sheet, named: dict[str, str]) -> dict[str, str]:
-    analysis = {key: sheet.column(name) for key, name in named.items()}
-    outcome = analysis.get("outcome") or guess_outcome(sheet)
+def _name_columns(project: NewProject, sheet: Sheet, named: dict[str, str]) -> Settings:
+    analysis = named | {key: sheet.column(name) for key, name in named.items() if key != "event" or event_column(named)}
+    times = times_to(sheet, analysis["event"]) if event_column(analysis) else []
+    outcome = analysis.get("outcome") or (times[0] if len(times) == 1 else guess_outcome(sheet))
     guesses = {"outcome": outcome, "subject": guess_subject(sheet, outcome), "batch": guess_batch(sheet, outcome)}
     guessed = {key: column for key, column in guesses.items() if column and key not in analysis}
     project.decisions.extend(f"The {key} is taken from the column {column}." for key, column in guessed.items())
+    project.decisions.extend(
+        f"To predict how soon as well as whether, add an analysis with `outcome: {time}` and `event: {outcome}`."
+        for time in times_to(sheet, outcome)[:1]
+    )
     return analysis | guessed
+
+
+def _outcome_columns(analysis: Settings) -> list[str]:
+    return list(filter(None, [analysis["outcome"], event_column(analysis)]))
+
+
+def _settle(
+    project: NewProject, evidence: Evidence, analysis: Settings, *, may_add_columns: bool
+) -> dict[str, dict[str, str]]:
+    """Add to the analysis what the check would stop for, where there is no doubt. Returns the sheet's new columns.
+
+    One at a time, since each changes the design: a batch that explains the classes leaves no other to name.
+    """
+    added: dict[str, dict[str, str]] = {}
+    if "batch" in analysis:
+        analysis["batch"] = [analysis["batch"]]
+    with suppress(InputError):  # the check that follows says what is wrong, once there is a config to mend it in
+        while True:
+            settings = with_analysis_defaults(analysis)
+            named = {settings.get("event"), *settings["batch"], *settings["covariates"]}
+            sheet = evidence.sheet_with(named.__contains__)
+            sheet = replace(sheet, columns=sheet.columns | added)
+            remedies = find_remedies(replace(evidence, sheet=sheet), settings, design_analysis(sheet, settings))
+            remedy = next((each for each in remedies if may_add_columns or not each.new_column), None)
+            if not remedy:
+                break
+            is_list = isinstance(settings.get(remedy.key), list)
+            analysis[remedy.key] = [*settings[remedy.key], remedy.column] if is_list else remedy.column
+            if remedy.new_column:
+                added[remedy.column] = remedy.new_column
+            project.decisions.append(remedy.describe())
+    return added
+
+
+def _plain_reading(path: Path, draft: Draft) -> Reading:
+    """Enough to tell which files are alike."""
+    return plan_reading(read_header(path), draft.panel, transform=draft.transform, gates={}, spillover="none")
 
 
 def _clean_columns(sheet: Sheet, outcome: str) -> dict[str, dict[str, str]]:
@@ -186,7 +245,7 @@ def _add_sheet(project: NewProject, samples: list[str], columns: dict[str, dict[
     project.writers["samples.tsv"] = partial(write_records, columns=header, rows=rows)
 
 
-def _add_config(project: NewProject, top: list[str], analysis: dict[str, str]) -> None:
+def _add_config(project: NewProject, top: list[str], analysis: Settings) -> None:
     lines = [
         "# Paths start from the project's folder. docs/config.md in vopo lists every key.",
         *(["samples: config/samples.tsv"] if "samples.tsv" in project.writers else []),
@@ -194,7 +253,7 @@ def _add_config(project: NewProject, top: list[str], analysis: dict[str, str]) -
         "",
         "analyses:",
         f"  {_quoted(_analysis_name(analysis['outcome']))}:",
-        *(f"    {key}: {_quoted(analysis[key])}  # {comment}" for key, comment in _COMMENTS.items() if key in analysis),
+        *(f"    {key}: {_typed(analysis[key])}  # {comment}" for key, comment in _COMMENTS.items() if key in analysis),
         *(f"    # {key}: {example}" for key, example in _OPTIONS.items() if key not in analysis),
     ]
     project.writers["config.yaml"] = partial(write_text, text="\n".join(lines) + "\n")
@@ -203,6 +262,11 @@ def _add_config(project: NewProject, top: list[str], analysis: dict[str, str]) -
 def _analysis_name(outcome: str) -> str:
     letters = "".join(char for char in unicodedata.normalize("NFKD", outcome) if not unicodedata.combining(char))
     return re.sub(r"[^A-Za-z0-9-]+", "_", letters).strip("_-")[:80] or "outcome"
+
+
+def _typed(value: str | list[str]) -> str:
+    names = [value] if isinstance(value, str) else value
+    return _quoted(names[0]) if len(names) == 1 else f"[{', '.join(map(_quoted, names))}]"
 
 
 def _quoted(text: str) -> str:

@@ -2,18 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from vopo.errors import InputError, listed
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.classes import Classes
-from vopo.outcomes.quantity import Quantity
-from vopo.project.batches import telling_columns, with_batches
+from vopo.project.batches import with_batches
 from vopo.project.config import Settings
 from vopo.project.design import Design
+from vopo.project.events import event_column
 from vopo.project.numbers import is_missing
-from vopo.project.outcome import is_mostly_numbers, read_outcomes, read_quantity
+from vopo.project.outcome import is_mostly_numbers, read_outcomes
 from vopo.project.problems import Problems
+from vopo.project.quantities import read_quantity
 from vopo.project.sheet import Sheet
 from vopo.project.subjects import check_no_hidden_subject, check_one_side, read_subjects
 
@@ -42,7 +43,7 @@ def design_analysis(sheet: Sheet, settings: Settings, holdout: Collection[str] =
         design = _design(sheet, settings, _choose(sheet, settings, set(sheet.samples) - held))
         _check_enough_subjects(sheet, design)
     problems.raise_any()
-    return replace(design, telling_columns=telling_columns(sheet, design))
+    return design
 
 
 def design_holdout(sheet: Sheet, settings: Settings, holdout: Collection[str], training: Design) -> Design | None:
@@ -67,7 +68,7 @@ def differentiation_samples(sheet: Sheet, settings: Settings, design: Design) ->
         "rank_sum": (isinstance(outcomes, Classes), "classes"),
         "fold_change": (outcomes.is_binary, "two classes"),
         "signed_rank": (outcomes.is_binary and pairs > 1, "two classes, and subjects with a sample of each"),
-        "correlation": (isinstance(outcomes, Quantity), "a continuous outcome"),
+        "correlation": (not isinstance(outcomes, Classes), "a continuous outcome"),
     }[settings["statistic"]]
     if not suits:
         raise InputError(f"differentiation.statistic is {settings['statistic']}, which needs {need}. Use auto.")
@@ -78,11 +79,15 @@ def _check_references(sheet: Sheet, settings: Settings) -> None:
     """Every column and value that the settings name is in the sheet."""
     problems = Problems()
     named = [(key, settings[key]) for key in ("outcome", "subject") if key in settings]
-    named += [(key, name) for key in ("batch", "covariates") for name in settings[key]]
+    named += [(key, name) for key in ("batch", "covariates", "harmless") for name in settings[key]]
+    if event := event_column(settings):
+        named.append(("event", event))
     for key, name in named:
         with problems.caught(f"{key}: "):
             if sheet.column(name) == sheet.find(settings["outcome"]) and key != "outcome":
                 raise InputError(f"{name} is the outcome itself. Name another column, or remove it.")
+            if event and sheet.column(name) == sheet.find(event) and key not in ("outcome", "event"):
+                raise InputError(f"{name} is the event itself. Name another column, or remove it.")
     for key in ("where", "baseline"):
         with problems.caught():
             sheet.matching(settings[key], key)

@@ -4,9 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from vopo.outcomes.classes import Classes
 from vopo.project.design import Design
-from vopo.project.sheet import Sheet
 
 
 def is_batch_like(levels: Sequence[str]) -> bool:
@@ -23,22 +21,6 @@ def with_batches(design: Design, name: str, level_of: Mapping[str, str]) -> Desi
         if level_of[baseline] != batches[row]:
             batches[row] = f"{level_of[baseline]} to {batches[row]}"
     return replace(design, batch_columns=design.batch_columns | {name: batches})
-
-
-def telling_columns(sheet: Sheet, design: Design) -> list[str]:
-    """Columns that could be a batch and that, if so, would be wholly confounded with the outcome."""
-    if not isinstance(design.outcomes, Classes):
-        return []
-    classes = design.outcomes.labels
-    found = []
-    for column in sheet.columns:
-        labels = sheet.labels(column)
-        levels = [labels[sample] for sample in design.samples]
-        few = all(levels) and 4 * len(set(levels)) <= len(set(design.subjects))
-        pure = len(set(zip(levels, classes, strict=True))) == len(set(levels))
-        if few and pure and column not in (design.outcome, *design.batch_columns, *design.covariates):
-            found.append(column)
-    return found
 
 
 def is_shared(design: Design, level_of: Mapping[str, str]) -> bool:

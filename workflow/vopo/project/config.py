@@ -63,6 +63,10 @@ def load_config(directory: Path, overrides: dict[str, Any] | None = None) -> dic
     return _with_defaults(_merged(deepcopy(preset), config), schema)
 
 
+def with_analysis_defaults(analysis: Settings) -> Settings:
+    return _with_defaults(analysis, config_schema()["properties"]["analyses"]["additionalProperties"])
+
+
 def typed_path(base: Path, text: str) -> Path:
     """A path as the user typed it, on Windows too."""
     text = text.replace("\\", "/")

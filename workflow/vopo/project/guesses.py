@@ -4,6 +4,7 @@ import re
 
 from vopo.errors import InputError, listed
 from vopo.project.batches import is_batch_like
+from vopo.project.events import events_beside
 from vopo.project.grid import name_key
 from vopo.project.numbers import is_missing
 from vopo.project.outcome import MOST_CLASSES, is_mostly_numbers
@@ -35,11 +36,24 @@ def guess_outcome(sheet: Sheet) -> str:
         return outcome
     if len(candidates) == 1:
         return candidates[0]
+    if len(candidates) == 2 and (times := [each for each in candidates if _has_event(sheet, each, candidates)]):
+        return times[0]
     choice = "The candidates are" if candidates else "None looks like an outcome; its columns are"
     raise InputError(
         f"Which column of {sheet.path} is to be predicted? {choice} {listed(candidates or sheet.columns, 20)}.\n"
         "Run this again with --outcome COLUMN."
     )
+
+
+def times_to(sheet: Sheet, event: str) -> list[str]:
+    """The columns that look like the time to this event."""
+    return [column for column in outcome_candidates(sheet) if _has_event(sheet, column, [event])]
+
+
+def _has_event(sheet: Sheet, time: str, among: list[str]) -> bool:
+    texts = sheet.columns[time].values()
+    is_time = len(set(texts)) > 2 and is_mostly_numbers(list(texts))
+    return is_time and any(event in among for event in events_beside(sheet, time, sheet.samples))
 
 
 def guess_subject(sheet: Sheet, outcome: str) -> str | None:

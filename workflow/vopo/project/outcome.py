@@ -11,8 +11,11 @@ from vopo.outcomes.classes import Classes
 from vopo.outcomes.levels import number_levels
 from vopo.outcomes.quantity import Quantity
 from vopo.project.config import Settings
-from vopo.project.numbers import is_missing, is_number, parse_numbers
+from vopo.project.events import event_column
+from vopo.project.numbers import is_missing, is_number
+from vopo.project.quantities import read_quantity
 from vopo.project.sheet import Sheet, label_key
+from vopo.project.survival import read_survival
 
 MOST_CLASSES = 20
 _FEW_VALUES = 8
@@ -32,6 +35,8 @@ def read_outcomes(
     This is the one place that chooses the type of an outcome.
     """
     column = sheet.column(settings["outcome"])
+    if event_column(settings):
+        return read_survival(sheet, settings, subjects)
     samples = list(subjects)
     if training is None:
         classes = _read_classes(sheet, samples, column, settings["outcome_type"], settings.get("positive"))
@@ -87,23 +92,14 @@ def _class_positions(sheet: Sheet, samples: list[str], column: str, classes: lis
     return {sample: classes.index(labels[sample]) for sample in samples if labels[sample] in classes}
 
 
-def read_quantity(sheet: Sheet, samples: list[str], column: str) -> dict[str, float]:
-    """The number of each sample that has one."""
-    texts = sheet.columns[column]
-    numbers = parse_numbers(list(texts.values()), f"{sheet.path}, column {column}", sheet.separator)
-    by_sample = dict(zip(texts, numbers, strict=True))
-    if strays := [sample for sample in samples if by_sample[sample] is None]:
-        raise InputError(
-            f'{sheet.place(strays)}: {column} should hold numbers, but has "{listed(texts[s] for s in strays)}".\n'
-            "Make each a plain number, or leave it blank."
-        )
-    return {s: number for s in samples if (number := by_sample[s]) is not None and not is_missing(texts[s])}
-
-
 def is_mostly_numbers(texts: list[str]) -> bool:
     """Judged by distinct values, so that grades such as 1, 2, 3a and 3b are labels."""
     kinds = Counter(map(is_number, {text for text in texts if not is_missing(text)}))
     return kinds[True] > 2 * kinds[False]
+
+
+def reads_as_control(label: str) -> bool:
+    return bool(_CONTROL.search(label.casefold()))
 
 
 def _is_quantity(labels: list[str], where: str) -> bool:
@@ -120,7 +116,7 @@ def _is_quantity(labels: list[str], where: str) -> bool:
 
 def _positive_last(classes: list[str], positive: str | None) -> list[str]:
     if positive is None:
-        return sorted(classes, key=lambda label: not _CONTROL.search(label.casefold()))
+        return sorted(classes, key=lambda label: not reads_as_control(label))
     if label_key(positive) not in map(label_key, classes):
         raise InputError(
             f'`positive` is "{positive}", but the classes are {" and ".join(classes)}.{nearest_hint(positive, classes)}'

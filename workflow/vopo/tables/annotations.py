@@ -22,6 +22,7 @@ from vopo.tables.long import spread_long_table
 from vopo.tables.scales import Columns, header_scale, is_total
 
 MOST_VARIABLES = 10_000
+_MOST_CODES = 4
 
 Texts = dict[str, list[str]]
 
@@ -39,6 +40,8 @@ class Matched:
     """Measured columns that are no variables, but that other counts may be out of."""
     included: set[str]
     """Measured columns that the user vouches for."""
+    codes: dict[str, dict[str, str]]
+    """By sample, the columns of just a few numbers, variables or not. One may be an event or a batch."""
     notes: list[str]
 
     @cached_property
@@ -112,6 +115,11 @@ def match_table(path: Path, settings: Settings, sheet: Sheet | None, others: Ite
         measured=_without(measured, copies),
         excluded=excluded,
         included=included,
+        codes={
+            name: {sample: cells[row] for sample, row in rows.items()}
+            for name, cells in _without(layout.columns, descriptive).items()
+            if len(set(cells)) <= _MOST_CODES
+        },
         notes=layout.notes + [f"{remark}: {listed(names, 12)}." for remark, names in remarks.items() if names],
     )
 
@@ -174,8 +182,11 @@ def _listed_columns(path: Path, layout: Layout, settings: Settings, key: str) ->
 
 
 def _named_columns(settings: Settings) -> list[str]:
-    single = [settings[key] for key in ("outcome", "subject") if key in settings]
-    return [*single, *(name for key in ("batch", "covariates", "where", "baseline") for name in settings.get(key, []))]
+    single = [settings[key] for key in ("outcome", "event", "subject") if key in settings]
+    return [
+        *single,
+        *(name for key in ("batch", "covariates", "harmless", "where", "baseline") for name in settings.get(key, [])),
+    ]
 
 
 def _descriptive_columns(path: Path, columns: Texts, reserved: list[str], included: set[str]) -> Texts:
@@ -257,10 +268,9 @@ def _join(path: Path, sheet: Sheet | None, rows: dict[str, int], layout: Layout,
 
 def _copies_of_outcome(sheet: Sheet, settings: Settings, measured: Texts) -> list[str]:
     """Columns that are the outcome under another name, blanks aside: the same numbers, or a code for each class."""
-    if not sheet.find(settings.get("outcome", "")):
-        return []
-    labels = list(map(label_key, sheet.labels(settings["outcome"]).values()))
-    return [name for name, cells in measured.items() if _is_copy(cells, labels)]
+    columns = filter(None, (sheet.find(settings.get(key, "")) for key in ("outcome", "event")))
+    originals = [list(map(label_key, sheet.labels(column).values())) for column in columns]
+    return [name for name, cells in measured.items() if any(_is_copy(cells, labels) for labels in originals)]
 
 
 def _is_copy(cells: list[str], labels: list[str]) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from vopo.project.grid import name_key
+from vopo.project.words import phrase_of
 from vopo.tables.scales import header_scale, is_total
 
 _DESCRIPTIVE = re.compile(
@@ -26,19 +27,13 @@ _MARKERS = re.compile(
 )
 
 
-def header_words(header: str) -> list[str]:
-    """In lower case and without digits: `daysToRelapse_2` gives days, to, relapse."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
-    return re.findall(r"[^\W\d_]+", spaced.casefold())
-
-
 def describes_sample(header: str) -> bool:
     """Whether this is headed like an identifier, a trait of the subject or a follow-up time."""
     if _DESCRIPTIVE.fullmatch(name_key(header)) or _ID.search(header):
         return True
     if "|" in header or names_cells(header):
         return False
-    words = " ".join(header_words(header))
+    words = phrase_of(header)
     if re.search(r"\d", re.sub(r"(?i)\d+ ?(y|yr|year|mo|month)s?", "", header)):
         return False  # such as gate3_followup
     return bool(_FOLLOW_UP.search(words) or _DURATION.search(words)) and header_scale(header) in ("", "value")
@@ -51,4 +46,4 @@ def says_it_is_a_gate(header: str) -> bool:
 
 def names_cells(header: str) -> bool:
     """Whether a common type of cell or a marker is named. Many true gates name neither."""
-    return bool(_MARKERS.search(header.casefold()) or _CELL_WORDS.search(" ".join(header_words(header))))
+    return bool(_MARKERS.search(header.casefold()) or _CELL_WORDS.search(phrase_of(header)))

@@ -9,8 +9,9 @@ import numpy as np
 from vopo.arrays import Mask, Matrix, Vector
 from vopo.errors import InputError
 from vopo.project.design import Design
+from vopo.project.words import words_of
 from vopo.tables.annotations import Matched
-from vopo.tables.headers import header_words, names_cells
+from vopo.tables.headers import names_cells
 from vopo.tables.scales import Columns, header_scale, is_total
 
 TELLING_AUC = 0.95
@@ -28,6 +29,8 @@ def check_no_leak(path: Path, matched: Matched, design: Design) -> None:
     row_of = {sample: row for row, sample in enumerate(matched.sheet.samples)}
     rows = [row_of[sample] for sample in design.samples]
     targets = design.outcomes.targets()
+    if design.outcomes.values.ndim > 1:  # then each of its parts, such as a time and an event, gives it away too
+        targets = np.column_stack([targets, design.outcomes.values])
     level = _CHANCE / max(len(doubtful), 1)
     telling = []
     for name in doubtful:
@@ -51,7 +54,7 @@ def doubtful_columns(matched: Matched) -> list[str]:
     columns = {name: values for name, values in matched.numbers.items() if name not in matched.excluded}
     scales = {name: "percent" if name in matched.with_percent_signs else header_scale(name) for name in columns}
     scale_counts = Counter(scales.values())
-    words = {name: set(header_words(name)) or {""} for name in columns}
+    words = {name: set(words_of(name)) or {""} for name in columns}
     word_counts = Counter(word for name in columns for word in words[name])
     unlike = _unlike_the_rest({name: columns[name] for name in columns if not scales[name]})
 
