@@ -53,6 +53,12 @@ properties:
     additionalProperties: false
     default: {}
     properties:
+      workspace:
+        description: A FlowJo 10 workspace or a Gating-ML 2.0 file with your own gates. It needs the extra `workspace`.
+        type: string
+      population:
+        description: "The workspace's population that is to be used, by its name or the end of its path: `Singlets/Live`."
+        type: string
       compensate:
         description: "`auto` applies each file's spillover matrix unless the file is already compensated; `own` applies it whatever the values look like; `none` applies nothing; anything else is the path of your own matrix."
         type: string
@@ -275,7 +281,7 @@ properties:
               $ref: "#/$defs/filter"
               default: {}
         table:
-          description: A table of gated populations to analyse in place of the FCS files.
+          description: A table of gated populations to analyse in place of the FCS files, or a workspace that holds the gates.
           type: string
         denominator:
           description: For a table of counts, the column of totals, or `parent` for each gate's parent.

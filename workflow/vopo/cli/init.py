@@ -1,4 +1,4 @@
-"""Start a project from FCS files, a gated table or a published cohort."""
+"""Start a project from FCS files, a gated table, a workspace or a published cohort."""
 
 import shlex
 from argparse import ArgumentParser, Namespace
@@ -7,6 +7,7 @@ from pathlib import Path
 from vopo.cli.check import say, show
 from vopo.errors import InputError
 from vopo.planning.check import check_project
+from vopo.planning.new_gates import draft_gates, list_populations
 from vopo.planning.new_project import (
     NewProject,
     from_folder,
@@ -21,10 +22,12 @@ from vopo.project.sample_files import readable
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("directory", metavar="DIR", type=Path, help="the project's folder, made if need be")
-    source = parser.add_mutually_exclusive_group(required=True)
+    source = parser.add_mutually_exclusive_group()
     source.add_argument("--fcs", metavar="FOLDER", type=Path, help="a folder of FCS files, or CSV files of cells")
     source.add_argument("--table", metavar="FILE", type=Path, help="a table of gated populations")
     source.add_argument("--cohort", metavar="NAME", help=f"a published cohort: {', '.join(SHEET_BUILDERS)}")
+    parser.add_argument("--workspace", metavar="FILE", type=Path, help="your gates: FlowJo 10 or Gating-ML 2.0")
+    parser.add_argument("--population", metavar="NAME", help="the workspace's population that holds the cells")
     parser.add_argument("--samples", metavar="SHEET", type=Path, help="your sample sheet: TSV, CSV or xlsx")
     parser.add_argument("--outcome", metavar="COLUMN", help="the column to predict")
     parser.add_argument("--event", metavar="COLUMN", help="for survival: the column that says who had the event")
@@ -53,8 +56,14 @@ def run(arguments: Namespace) -> int:
 
 def _draft(arguments: Namespace) -> NewProject:
     named = {key: name for key in ("outcome", "event", "subject") if (name := getattr(arguments, key))}
+    _check_sources(arguments)
     if arguments.fcs:
-        return from_folder(arguments.directory, arguments.fcs, arguments.samples, named)
+        gates = arguments.workspace and draft_gates(arguments.directory, arguments.workspace, arguments.population)
+        return from_folder(arguments.directory, arguments.fcs, arguments.samples, named, gates)
+    if arguments.workspace:
+        for line in list_populations(arguments.workspace):
+            say(readable(line))
+        return from_table(arguments.directory, arguments.workspace, arguments.samples, named)
     if arguments.table:
         return from_table(arguments.directory, arguments.table, arguments.samples, named)
     if named or arguments.samples:
@@ -62,6 +71,15 @@ def _draft(arguments: Namespace) -> NewProject:
             "A published cohort has its own sheet and outcome. Leave out --samples, --outcome, --event and --subject."
         )
     return from_recipe(arguments.cohort)
+
+
+def _check_sources(arguments: Namespace) -> None:
+    if not (arguments.fcs or arguments.table or arguments.cohort or arguments.workspace):
+        raise InputError("Say what the project starts from, with --fcs, --table, --workspace or --cohort.")
+    if arguments.workspace and (arguments.table or arguments.cohort):
+        raise InputError("--workspace goes with --fcs, or alone. Leave out --table and --cohort.")
+    if arguments.population and not (arguments.workspace and arguments.fcs):
+        raise InputError("--population takes cells from files by a workspace's gates. Add --fcs and --workspace.")
 
 
 def _passes_check(directory: Path) -> bool:

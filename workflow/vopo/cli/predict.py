@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
@@ -17,6 +18,7 @@ from vopo.model.model_file import load_model
 from vopo.project.panel import used_markers
 from vopo.project.problems import Problems
 from vopo.project.sample_files import readable
+from vopo.workspaces.cohort import open_samples
 
 _HEADINGS_OF_PREDICTIONS = (b"file\tprobability", b"file\tprediction", b"file\trisk")
 
@@ -26,10 +28,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="FCS files, or CSV files of cells")
     parser.add_argument("--out", metavar="PREDICTIONS.tsv", type=Path, required=True)
     parser.add_argument("--baseline", metavar="FILE", type=Path, help="for a model of change: the subject's baseline")
+    parser.add_argument("--workspace", metavar="FILE", type=Path, help="for a model of a gated population: their gates")
 
 
 def run(arguments: Namespace) -> int:
-    model = load_model(arguments.model)
+    model = _with_workspace(load_model(arguments.model), arguments)
     _check(model, arguments)
     baseline = model.cluster(arguments.baseline) if arguments.baseline else None
     files = track(arguments.files, "Predicting", console=Console(stderr=True))
@@ -41,6 +44,14 @@ def run(arguments: Namespace) -> int:
     if outside := [f"{row.file} ({row.unusual})" for row in table.itertuples() if row.unusual]:
         print(f"Outside the training cohort, so not to be trusted: {listed(outside)}", file=sys.stderr)
     return 0
+
+
+def _with_workspace(model: Model, arguments: Namespace) -> Model:
+    if not arguments.workspace:
+        return model
+    if "population" not in model.protocol.cells:
+        raise InputError(f"{arguments.model} takes no population from a workspace. Leave out --workspace.")
+    return replace(model, workspace=open_samples(arguments.workspace))
 
 
 def _check(model: Model, arguments: Namespace) -> None:

@@ -67,7 +67,7 @@ def check_project(directory: Path, overrides: Settings | None = None) -> Checked
             if "table" not in settings and project.sheet:
                 _add_cell_analysis(project, without_references(project.sheet, project.batch_layout), name)
             elif "table" in settings and (project.sheet or "samples" not in config):
-                _add_table_analysis(project, typed_path(directory, settings["table"]), name)
+                _add_table_analysis(project, directory, name)
         with problems.caught(in_analysis):
             check_classifier(settings["classifier"], project.designs.get(name))
         with problems.caught(in_analysis):
@@ -163,10 +163,11 @@ def _add_cell_analysis(project: CheckedProject, sheet: Sheet, name: str) -> None
         project.holdout_designs[name] = held
 
 
-def _add_table_analysis(project: CheckedProject, path: Path, name: str) -> None:
+def _add_table_analysis(project: CheckedProject, directory: Path, name: str) -> None:
     analyses = project.config["analyses"]
+    path = typed_path(directory, analyses[name]["table"])
     conditions = project.config["holdout"]
-    matched = match_table(path, analyses[name], project.sheet, [*analyses.values(), {"where": conditions}])
+    matched = match_table(path, analyses[name], project.sheet, [*analyses.values(), {"where": conditions}], directory)
     holdout = project.holdout if project.sheet else _holdout(matched.sheet, conditions)
     problems = Problems()
     with problems.caught():

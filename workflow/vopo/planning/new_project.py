@@ -15,6 +15,7 @@ from vopo.cells.events import read_header
 from vopo.cells.reading import Reading, plan_reading
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.files import write_text
+from vopo.planning.new_gates import NewGates
 from vopo.planning.recipes import recipe_folder
 from vopo.planning.stops import Evidence, find_remedies
 from vopo.project.analysis import design_analysis
@@ -92,7 +93,9 @@ def from_recipe(name: str) -> NewProject:
     )
 
 
-def from_folder(directory: Path, folder: Path, samples: Path | None, named: dict[str, str]) -> NewProject:
+def from_folder(
+    directory: Path, folder: Path, samples: Path | None, named: dict[str, str], gates: NewGates | None = None
+) -> NewProject:
     """`named` holds the outcome, event and subject columns, where the user named them."""
     project = NewProject()
     offered = cell_files(folder, samples)
@@ -115,13 +118,23 @@ def from_folder(directory: Path, folder: Path, samples: Path | None, named: dict
     _add_sheet(project, list(paths), columns)
     project.writers["panel.tsv"] = partial(write_panel, markers=draft.panel)
     project.decisions.extend(draft.notes)
-    top = ["panel: config/panel.tsv  # a draft: check each marker's role"]
-    if draft.transform == "none":
-        top.append("cells: {transform: none}  # the files' values are already transformed")
-    elif draft.compensate == "none":
-        top.append("cells: {compensate: none}  # the files are partly transformed, so their matrix is a leftover")
-    _add_config(project, top, analysis)
+    project.decisions.extend(gates.decisions if gates else [])
+    top = ["panel: config/panel.tsv  # a draft: check each marker's role", *_cell_settings(draft, gates)]
+    _add_config(project, top, analysis, gates.workspace if gates and gates.makes_a_table else None)
     return project
+
+
+def _cell_settings(draft: Draft, gates: NewGates | None) -> list[str]:
+    lines = []
+    if draft.transform == "none":
+        lines.append("transform: none  # the files' values are already transformed")
+    elif draft.compensate == "none":
+        lines.append("compensate: none  # the files are partly transformed, so their matrix is a leftover")
+    if gates:
+        lines.append(f"workspace: {_quoted(gates.workspace)}")
+        choice = f"population: {_quoted(gates.population)}" if gates.population else "# population: Live"
+        lines.append(f"{choice}  # a gate's name, or the end of its path")
+    return ["cells:", *(f"  {line}" for line in lines)] if lines else []
 
 
 def from_table(directory: Path, table: Path, samples: Path | None, named: dict[str, str]) -> NewProject:
@@ -245,18 +258,25 @@ def _add_sheet(project: NewProject, samples: list[str], columns: dict[str, dict[
     project.writers["samples.tsv"] = partial(write_records, columns=header, rows=rows)
 
 
-def _add_config(project: NewProject, top: list[str], analysis: Settings) -> None:
+def _add_config(project: NewProject, top: list[str], analysis: Settings, workspace: str | None = None) -> None:
+    """With a `workspace`, a second analysis asks the same of its gates."""
+    name = _analysis_name(analysis["outcome"])
     lines = [
         "# Paths start from the project's folder. docs/config.md in vopo lists every key.",
         *(["samples: config/samples.tsv"] if "samples.tsv" in project.writers else []),
         *top,
         "",
         "analyses:",
-        f"  {_quoted(_analysis_name(analysis['outcome']))}:",
-        *(f"    {key}: {_typed(analysis[key])}  # {comment}" for key, comment in _COMMENTS.items() if key in analysis),
+        *_analysis_lines(name, analysis),
         *(f"    # {key}: {example}" for key, example in _OPTIONS.items() if key not in analysis),
+        *(_analysis_lines(f"{name[:70]}_by_gates", {"table": workspace} | analysis) if workspace else []),
     ]
     project.writers["config.yaml"] = partial(write_text, text="\n".join(lines) + "\n")
+
+
+def _analysis_lines(name: str, analysis: Settings) -> list[str]:
+    keys = [key for key in _COMMENTS if key in analysis]
+    return [f"  {_quoted(name)}:", *(f"    {key}: {_typed(analysis[key])}  # {_COMMENTS[key]}" for key in keys)]
 
 
 def _analysis_name(outcome: str) -> str:

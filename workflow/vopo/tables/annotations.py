@@ -20,6 +20,9 @@ from vopo.tables.headers import describes_sample, names_cells, says_it_is_a_gate
 from vopo.tables.layout import Layout, SampleFinder, wide_layout
 from vopo.tables.long import spread_long_table
 from vopo.tables.scales import Columns, header_scale, is_total
+from vopo.workspaces.memo import Memo
+from vopo.workspaces.table import workspace_layout
+from vopo.workspaces.workspace import is_workspace
 
 MOST_VARIABLES = 10_000
 _MOST_CODES = 4
@@ -66,10 +69,18 @@ class Matched:
         return {name for name, cells in self.measured.items() if _has_percent_sign(cells)}
 
 
-def match_table(path: Path, settings: Settings, sheet: Sheet | None, others: Iterable[Settings] = ()) -> Matched:
-    """`others` are the project's other analyses, whose outcomes are no variables of this one either."""
+def match_table(
+    path: Path, settings: Settings, sheet: Sheet | None, others: Iterable[Settings] = (), project: Path | None = None
+) -> Matched:
+    """`others` are the project's other analyses, whose outcomes are no variables of this one either.
+
+    `project` is the folder that remembers what was found in a workspace.
+    """
     sample_of = _sample_finder(sheet) if sheet else None
-    layout = _read_layout(path, settings, sample_of)
+    if is_workspace(path):
+        layout = workspace_layout(path, sheet, sample_of, Memo(project))
+    else:
+        layout = _read_layout(path, settings, sample_of)
     excluded = _listed_columns(path, layout, settings, "exclude")
     included = _listed_columns(path, layout, settings, "include") - excluded
     reserved = [name for each in [settings, *others] for name in _named_columns(each)]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -10,7 +11,7 @@ from vopo.errors import InputError
 from vopo.workspaces.namespaces import DATA, GATING, NAMESPACES, TRANSFORMS
 from vopo.workspaces.records import Spectra
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 MOST_MEGABYTES = 500
 MOST_ELEMENTS = 6_000_000
@@ -18,6 +19,7 @@ MOST_HELD = 1_000_000
 """Elements in memory at once: those of one FlowJo sample, or of a whole Gating-ML file."""
 MOST_GATES = 5_000
 MOST_VERTICES = 2_000
+MOST_PATH_LETTERS = 2_000
 MOST_DETECTORS = 500
 _MOST_DECADES = 50
 _CHUNK = 2**16
@@ -127,7 +129,8 @@ def checked_transform(element: Element) -> Element:
     value = {key.removeprefix(TRANSFORMS): number_in(element, key) for key in element.attrib if TRANSFORMS in key}
     decades = [value[key] for key in ("M", "pos", "decades") if key in value]
     is_sound = (
-        all(map(math.isfinite, value.values()))
+        len(element) <= 2
+        and all(map(math.isfinite, value.values()))
         and all(0 < each <= _MOST_DECADES for each in decades)
         and value.get("T", 1) > 0
         and 0 <= value.get("W", 0) <= value.get("M", 0)

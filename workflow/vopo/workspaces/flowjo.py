@@ -9,6 +9,7 @@ from lxml import etree
 from vopo.errors import InputError
 from vopo.workspaces.document import (
     MOST_GATES,
+    MOST_PATH_LETTERS,
     Element,
     Irreproducible,
     as_text,
@@ -75,6 +76,7 @@ def _sample(sample: Element, matrices: dict[str, Spectra]) -> GatedSample:
     tree = Tree(gates={}, paths={})
     for path, population in _populations(node, []):
         key = "/".join(path)  # as Boolean gates refer to it
+        check_limit(len(key), MOST_PATH_LETTERS, "letters in a population's path")
         if key in tree["gates"]:
             raise InputError(f"{node.get('name')} has two populations with the path {key}. Rename one.")
         tree["paths"][key] = path

@@ -9,6 +9,7 @@ from lxml import etree
 
 from vopo.errors import InputError
 from vopo.workspaces.document import (
+    MOST_PATH_LETTERS,
     Element,
     Irreproducible,
     as_text,
@@ -39,6 +40,7 @@ MOST_GATES = 50_000
 """Cytobank repeats a gate for each file that it is tailored to."""
 MOST_POPULATIONS = 5_000
 MOST_DEPTH = 100
+MOST_DIVISIONS = 20
 _ID = f"{GATING}id"
 _NAME = f"{DATA}name"
 _COMPENSATION = f"{GATING}compensation-ref"
@@ -126,6 +128,7 @@ def _paths(gates: dict[str, NamedGate], parents: dict[str, str | None]) -> dict[
             if parent not in parents or len(lineage) >= MOST_DEPTH:
                 raise InputError(f"the parents of the gate {key} are missing or have no end. Export it again.")
             lineage.insert(0, parent)
+        check_limit(sum(len(gates[each]["name"]) for each in lineage), MOST_PATH_LETTERS, "letters in a gate's path")
         lineages.append(lineage)
     lineages.sort(key=lambda lineage: [place[key] for key in lineage])
     return {lineage[-1]: [gates[key]["name"] for key in lineage] for lineage in lineages}
@@ -139,6 +142,7 @@ def _gates(element: Element, definitions: _Definitions) -> Iterator[tuple[str, N
 def _quadrants(element: Element) -> Iterator[Element]:
     """Each as the rectangle that it is, since populations and Boolean gates refer to them singly."""
     dividers = {divider.get(_ID): divider for divider in element.iterfind(f"{GATING}divider")}
+    check_limit(max(map(len, dividers.values()), default=0), MOST_DIVISIONS, "values in a divider")
     for quadrant in element.iterfind(f"{GATING}Quadrant"):
         rectangle = etree.Element(f"{GATING}RectangleGate", {**element.attrib, **quadrant.attrib}, NAMESPACES)
         try:

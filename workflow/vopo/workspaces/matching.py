@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from vopo.cells.header import Header
-from vopo.errors import InputError, listed, nearest_hint
+from vopo.errors import InputError, listed
 from vopo.project.sample_files import readable
 from vopo.workspaces.records import GatedSample, Tree, Workspace
 
@@ -48,9 +48,10 @@ class Samples:
         acquired = self._by_keywords.get(acquisition, []) if header.keywords.get("btim") else []
         found = [sample for sample in named if _acquisition(sample["keywords"]) == acquisition] or acquired or named
         if not found:
-            hint = nearest_hint(header.path.name, map(file_name, self.workspace["samples"]))
+            known = listed(map(file_name, self.workspace["samples"]), 3)
             raise InputError(
-                f"it is not a sample of {self.path}.{hint}\nAdd it to the workspace and gate it there, or leave it out."
+                f"it is not a sample of {self.path}, which has {known}.\n"
+                "Add it to the workspace and gate it there, or leave it out."
             )
         sample = self._nearest(header.path, found)
         if header.keywords and sample["events"] not in (None, header.events):

@@ -12,8 +12,8 @@ def outline(workspace: Workspace) -> list[str]:
     trees = [tree for tree in trees_of(workspace) if tree["paths"]]
     counts: dict[GatePath, list[int | None]] = {path: [] for path in all_populations(workspace)}
     for tree in trees:
-        for key, path in tree["paths"].items():
-            counts[tuple(path)].append(tree["gates"][key]["count"])
+        for key, names in tree["paths"].items():
+            counts[tuple(names)].append(tree["gates"][key]["count"])
     lines = []
     for path, found in counts.items():
         remarks = []
