@@ -149,10 +149,13 @@ class Cleaner:
                 is_removed[block] = removes(take(events, block))
         return is_removed
 
-    def _unstable(self, sample: Events, cells: Matrix, rows: Indices) -> tuple[Cut, Mask]:
+    def _unstable(self, sample: Events, cells: Matrix, rows: Indices) -> tuple[Cut, Mask] | None:
         roles = [role for role in (Role.FORWARD, Role.SIDE, Role.DNA) if role in sample]
         stains = [place for place, column in enumerate(self._markers) if column != self._plan.columns[Role.TIME]]
-        signals = np.column_stack([*(sample[role] for role in roles), cells[rows][:, stains]])
+        sizes = [np.arcsinh(20 * sample[role] / (np.abs(sample[role][:1_000]).mean() or 1)) for role in roles]
+        signals = np.column_stack([*sizes, cells.take(rows, axis=0)[:, stains]])
+        if not signals.size:
+            return None
         stability = judge_stability(sample[Role.TIME], signals, is_mass=self._plan.is_mass)
         worst = stability.worst_signal
         if worst < len(roles):

@@ -13,11 +13,15 @@ _DIMMEST_DNA = 15.0
 # Intact cells differ in the intercalator that they take up, by their kind and their place in the cell cycle.
 _DNA_RANGE = 3.0
 _DOUBLET_DNA = 1.3
+_DOUBLE_DNA = 1.65
 _FAR = 5.0
-_SHOULDER = 0.02
+_SOME_DEBRIS = 0.02
 _NO_NUCLEUS = 20.0
 _GAUSSIAN = (Role.CENTER, Role.OFFSET, Role.WIDTH, Role.RESIDUAL)
-_DOUBLET_SHAPE = 2.5
+_CAUTION = 5  # a doublet that stays is a quarter as bad as a cell that goes
+# In the deviations of single cells' shapes.
+_ODDEST_SINGLETS = 2.0
+_LEAST_ODD = 0.75
 _FAR_SHAPE = 3.5
 
 
@@ -55,15 +59,7 @@ def find_debris(events: Events) -> Cut | None:
     cells = _least_dna(density)
     if cells is None:
         return Cut(None, x, y)
-    foot = cells.position - max(_FAR * cells.left, np.log(2))
-    if lower := [peak for peak in density.peaks if peak.position < cells.position]:
-        floor = density.floor(lower[-1].position, cells.position)
-        foot = max(foot, min(floor[-1], cells.position - 3 * cells.left))
-    else:
-        no_nucleus = cells.position - np.log(_NO_NUCLEUS)
-        if density.counts[density.grid < no_nucleus].sum() < _SHOULDER * density.counts.sum():  # the cells' own tail
-            foot = min(foot, no_nucleus)
-    least = float(ION_COFACTOR * np.sinh(foot))
+    least = float(ION_COFACTOR * np.sinh(_foot(density, cells)))
     has_fits = Role.WIDTH in events and np.mean(events[Role.WIDTH] == 0) < 0.5
 
     def removes(events: Events) -> Mask:
@@ -71,6 +67,19 @@ def find_debris(events: Events) -> Cut | None:
         return is_dim | (events[Role.WIDTH] == 0) if has_fits else is_dim
 
     return Cut(removes, x, y, upright(least))
+
+
+def _foot(density: Density, cells: Peak) -> float:
+    """Where the cells rise from the debris. If there is hardly any, what lies just below them is their own tail."""
+    far = cells.position - max(_FAR * cells.left, np.log(2))
+    no_nucleus = cells.position - np.log(_NO_NUCLEUS)
+    lower = [peak for peak in density.peaks if peak.position < cells.position]
+    if sum(peak.share for peak in lower) >= _SOME_DEBRIS:
+        floor = density.floor(lower[-1].position, cells.position)
+        return float(max(far, min(floor[-1], cells.position - 3 * cells.left)))
+    if density.counts[density.grid < no_nucleus].sum() >= _SOME_DEBRIS * density.counts.sum():
+        return float(far)
+    return float(min(far, max([no_nucleus, *(peak.position + 3 * peak.right for peak in lower)])))
 
 
 def find_doublets(events: Events) -> Cut | None:
@@ -91,12 +100,21 @@ def find_doublets(events: Events) -> Cut | None:
     weights = _oddness_weights(own[~is_rich], own[is_rich], roles)
     usual = np.median(own[~is_rich] @ weights)
     oddness = own @ weights - usual
-    most = _oddest_singlet(oddness[is_rich])
+    double_dna = most_dna * _DOUBLE_DNA / _DOUBLET_DNA
+    is_double = events[Role.DNA] > double_dna
+    if_rich, if_double = (_oddest_singlet(oddness, ~is_rich, among) for among in (is_rich & ~is_double, is_double))
 
     def removes(events: Events) -> Mask:
+        most = np.where(events[Role.DNA] > double_dna, if_double, if_rich)
         return np.asarray((events[Role.DNA] > most_dna) & (shapes(events) @ weights - usual > most))
 
-    line = [(most_dna, np.inf), (most_dna, most), (np.inf, most)]
+    line = [
+        (most_dna, np.inf),
+        (most_dna, if_rich),
+        (double_dna, if_rich),
+        (double_dna, if_double),
+        (np.inf, if_double),
+    ]
     return Cut(removes, _dna_axis(events), Axis("Odd shape (SD)", oddness), line)
 
 
@@ -112,15 +130,21 @@ def _oddness_weights(singlets: Matrix, rich: Matrix, roles: list[Role]) -> Vecto
     return np.asarray(weights / max(spread(singlets @ weights), 0.02 * np.abs(weights).max(), 1e-9), np.float32)
 
 
-def _oddest_singlet(oddness: Vector) -> float:
-    density = Density.of(np.clip(oddness, -10, 30), resolution=0.25)
-    singlets = [peak for peak in density.peaks if peak.position < _DOUBLET_SHAPE]
-    doublets = [peak for peak in density.peaks if peak.position >= _DOUBLET_SHAPE]
-    if singlets and doublets:
-        return min(density.valley(singlets[-1].position, doublets[0].position), singlets[-1].position + _FAR_SHAPE)
-    if singlets:
-        return max(singlets[-1].position, 0) + _FAR_SHAPE
-    return float(np.clip(doublets[0].position - 3 * doublets[0].left, _DOUBLET_SHAPE / 2, _FAR_SHAPE))
+def _oddest_singlet(oddness: Vector, is_singlet: Mask, is_rich: Mask) -> float:
+    """Where the events rich in DNA come to far outnumber the single cells among them, whose shapes are known."""
+    singlets = oddness[is_singlet]
+    rich = oddness[is_rich]
+    if len(rich) < 5:
+        return _FAR_SHAPE
+    lowest = Density.of(np.clip(rich, -10, 30), resolution=0.25).peaks[0]
+    # Larger cells make longer clouds. Their peak is near the other cells', or holds too many events for doublets.
+    are_cells = lowest.position < _ODDEST_SINGLETS or lowest.share * len(rich) > len(singlets) / 2
+    shift = max(lowest.position, 0) if are_cells else _ODDEST_SINGLETS / 4
+    cuts = np.arange(shift + _LEAST_ODD, shift + _FAR_SHAPE, 0.05)
+    expected = 2 * np.sum(rich < shift) * (1 - np.searchsorted(np.sort(singlets), cuts - shift) / len(singlets))
+    observed = len(rich) - np.searchsorted(np.sort(rich), cuts)
+    gains = observed - _CAUTION * expected - np.sqrt(observed)
+    return float(cuts[gains.argmax()] if gains.max() > 0 else cuts[-1])
 
 
 def _dna_density(events: Events) -> Density:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from vopo.cells.cleaning.steps import BEAD_MASSES, CleaningPlan, OwnGate, Role, Step
 from vopo.cells.header import Channel, Header
 from vopo.cells.kinds import Kind, Kinds, channel_kinds, kind_of
-from vopo.cells.matching import find_marker, names_its_markers
+from vopo.cells.matching import find_marker
 from vopo.cells.names import detector, fold, is_compensated, is_mass_cytometry, marker_of, metal_of, without_pulse
 from vopo.cells.pulses import pulse
 from vopo.errors import InputError, listed, nearest_hint
@@ -16,6 +16,7 @@ _FORWARD = re.compile(r"(?<![a-z])(?:[VBRY]|UV)?FSC|^FS(?![a-z])|forward", re.IG
 _SIDE = re.compile(r"(?<![a-z])(?:[VBRY]|UV)?SSC|^SS(?![a-z])|BSC|side", re.IGNORECASE)
 # Instruments name a detector for these dyes whatever it is used for.
 _DETECTOR_DYES = {"7aad", "dapi", "pi"}
+_USUAL_METALS = {"Rh103", "Pt194", "Pt195", "Pt198"}
 _STAINS_THE_LIVING = re.compile("calcein", re.IGNORECASE)
 
 
@@ -64,10 +65,13 @@ def cleaning_notes(headers: Sequence[Header], plans: Sequence[CleaningPlan | Non
 
 
 def _unsure_viability(header: Header) -> list[Channel]:
-    """Detectors named for a viability dye, in a file that does not say what any detector holds."""
-    if names_its_markers(header.channels):
-        return []
-    return [channel for channel in header.channels if _is_bare_detector(channel)]
+    """Unlabelled channels that often hold a viability stain, but may hold a marker, or what spills from one."""
+    return [
+        channel
+        for channel in header.channels
+        if (_is_bare_detector(channel) and fold(channel.label) in ("", fold(channel.name)))
+        or (metal_of(channel) in _USUAL_METALS and not marker_of(channel))
+    ]
 
 
 def _is_bare_detector(channel: Channel) -> bool:

@@ -10,17 +10,22 @@ _SUBSTANTIAL = 0.03
 # Forward scatter, as a share of that of the next larger cells.
 _SURELY_CELLS = 0.6
 _PERHAPS_CELLS = 0.35
-_WIDEST_CELLS = 0.3
-_SMALLEST_CELLS = 4
+_SMALLEST_CELLS = 0.25
+_NO_CELL = 0.2
+_WIDEST_CELLS = 0.3  # the deviation of the logarithm
+_FEWEST_FOR_A_VALLEY = 1_000  # among fewer, a twentieth of the events make no peak, and could be the lymphocytes
+_SMOOTHER = 0.5
 _SLAB = np.log(1.4)
 # On the arcsinh scale.
 _STAINED = 1.5
 _BRIGHTER = 0.5
+_DIMMER = 1.5
 # A pulse's length, as a multiple of a single cell's. Two cells in a row give up to 2.
 _LONGEST_SINGLET = 1.2
 _SHORTEST_DOUBLETS = 1.28
 _SURELY_DOUBLETS = 1.35
 _FAR = 4.5
+_PULSE = (Role.PULSE_AREA, Role.PULSE_HEIGHT, Role.PULSE_WIDTH)
 
 
 def find_debris(events: Events, markers: Matrix) -> Cut | None:
@@ -34,12 +39,13 @@ def find_debris(events: Events, markers: Matrix) -> Cut | None:
         return Cut(None, x, y)
     size = np.log(np.maximum(forward, np.quantile(forward, 0.99) / 200))
     density = Density.of(size, resolution=0.04)
-    cells = _smallest_cells(density, size)
-    least = float(np.exp(_below_stained(_foot(density, cells), cells, size, markers)))
+    cells = _smallest_cells(density, size, markers)
+    foot = _foot(density, cells) if len(size) >= _FEWEST_FOR_A_VALLEY else _far_below(cells)
+    least = float(np.exp(_below_small_cells(foot, cells, size, events, markers)))
     return Cut(lambda events: events[Role.FORWARD] < least, x, y, upright(least))
 
 
-def _smallest_cells(density: Density, size: Vector) -> Peak:
+def _smallest_cells(density: Density, size: Vector, markers: Matrix) -> Peak:
     """Cells of one kind are alike in size, and lymphocytes are not far below other cells. Debris is neither."""
     largest = [peak for peak in density.peaks if peak.share >= _SUBSTANTIAL] or density.peaks
     cells = largest[-1]
@@ -48,51 +54,75 @@ def _smallest_cells(density: Density, size: Vector) -> Peak:
         ratio = np.exp(peak.position - cells.position)
         is_whole = peak.position - threshold > 2 * peak.right  # debris is cut off by the instrument's threshold
         is_narrow = (peak.left + peak.right) / 2 <= _WIDEST_CELLS
-        if ratio >= _SURELY_CELLS or (ratio >= _PERHAPS_CELLS and is_whole and is_narrow):
+        is_stained = _brightest(markers, size, peak) >= _brightest(markers, size, cells) - _DIMMER
+        if ratio >= _SURELY_CELLS or (ratio >= _PERHAPS_CELLS and is_whole and is_narrow and is_stained):
             cells = peak
     return cells
 
 
-def _below_stained(foot: float, cells: Peak, size: Vector, markers: Matrix) -> float:
-    """The boundary, moved below any small events that have more of a marker than the cells: those are cells too.
+def _brightest(markers: Matrix, size: Vector, peak: Peak) -> float:
+    """The level of an event's brightest marker that a third of this peak's events reach."""
+    near = np.flatnonzero((size > peak.position - peak.left) & (size < peak.position + peak.right))[:500]
+    return float(np.quantile(markers[near].max(axis=1, initial=0), 0.67)) if len(near) else 0.0
 
-    In whole blood and beside tumour cells, lymphocytes can be as small, for the others, as debris is for them.
+
+def _below_small_cells(foot: float, cells: Peak, size: Vector, events: Events, markers: Matrix) -> float:
+    """The boundary, moved below any small events that are cells too.
+
+    Beside granulocytes or tumour cells, lymphocytes can be as small as debris is beside lymphocytes, and may make no
+    peak of their own. They give themselves away by a marker that is brighter, or by far less granularity.
     """
-    of_cells = markers[np.flatnonzero(np.abs(size - cells.position) < cells.left)[:1_000]]
-    if not len(of_cells):
-        return foot
-    usual, high = np.quantile(of_cells, [0.5, 0.8], axis=0)
-    bright = np.maximum(np.maximum(high, usual + _BRIGHTER), _STAINED)
-    for top in np.arange(foot, cells.position - np.log(_SMALLEST_CELLS), -_SLAB):
-        small = markers[np.flatnonzero((size < top) & (size >= top - _SLAB))[:1_000]]
-        if len(small) >= 5 and np.any((small > bright).sum(axis=0) > len(small) / 2 + np.sqrt(len(small)) / 2):
+    larger = np.flatnonzero(size >= min(cells.position - cells.left, size.max()))[:1_000]
+    middle, high = np.quantile(markers[larger], [0.5, 0.8], axis=0)
+    bright = np.maximum(np.maximum(high, middle + _BRIGHTER), _STAINED)
+    may_live = np.ones(len(size), bool)
+    if Role.VIABILITY in events:  # dying cells shrink, and bind anything
+        dim, usual = np.quantile(events[Role.VIABILITY][larger], [0.05, 0.5])
+        may_live = events[Role.VIABILITY] <= usual + 2 * (usual - dim)
+    granularity = events[Role.SIDE] / np.exp(size) if Role.SIDE in events else np.ones(len(size))
+    nearest = np.argsort(np.abs(size[larger] - cells.position))[:100]
+    is_smooth = granularity < _SMOOTHER * np.median(granularity[larger[nearest]])
+    for top in np.arange(foot, cells.position + np.log(_SMALLEST_CELLS), -_SLAB):
+        small = np.flatnonzero((size < top) & (size >= top - _SLAB))[:1_000]
+        votes = (markers[small[may_live[small]]] > bright).sum(axis=0).max(initial=0)
+        if top - _SLAB / 2 > cells.position + np.log(_PERHAPS_CELLS):
+            votes = max(votes, is_smooth[small].sum())
+        if len(small) >= 5 and votes > (len(small) + np.sqrt(len(small))) / 2:
             foot = top - 1.5 * _SLAB
     return foot
 
 
+def _far_below(cells: Peak) -> float:
+    return float(cells.position - max(_FAR * cells.left, -np.log(_NO_CELL)))
+
+
 def _foot(density: Density, cells: Peak) -> float:
     """Where the cells rise from the valley above the debris. Without a valley, far below them."""
-    far = cells.position - max(_FAR * cells.left, np.log(_SMALLEST_CELLS))
     # Debris is spread over decades, and shows as a heap only on the linear scale.
-    below = np.flatnonzero(density.grid < cells.position)
-    counts = density.counts[below]
-    linear = counts / np.exp(density.grid[below] - cells.position)
-    heaps = np.maximum.accumulate(linear * (counts >= 5))
-    valley = int((linear / np.maximum(heaps, 1e-9) + (heaps == 0) * 1e9).argmin())
-    heap = int((linear * (counts >= 5))[: valley + 1].argmax())
-    is_valley = stands_out(counts[heap], counts[heap] * linear[valley] / max(linear[heap], 1e-9))
+    lower = [peak.position for peak in density.peaks if peak.position < cells.position and peak.share >= 0.003]
+    between = (density.grid >= max(lower, default=-np.inf)) & (density.grid < cells.position)
+    grid = density.grid[between]
+    counts = density.counts[between]
+    linear = counts / np.exp(grid - cells.position)
+    heights = np.where(counts >= 5, linear, 0)
+    if not heights.any():
+        return _far_below(cells)
+    heaps = np.maximum.accumulate(heights)
+    valley = int(np.where(heaps > 0, linear / heaps, np.inf).argmin())
+    heap = int(heights[: valley + 1].argmax())
+    is_valley = stands_out(counts[heap], counts[heap] * linear[valley] / linear[heap])
     if not is_valley or not stands_out(counts[-1], counts[valley]):
-        return float(far)
+        return _far_below(cells)
     is_floor = counts[valley:] <= 1.5 * counts[valley] + np.sqrt(counts[valley]) + 0.5
-    end = density.grid[valley + np.flatnonzero(is_floor)[-1]]
-    return float(max(density.grid[valley], min(end, cells.position - 3 * cells.left)))
+    end = grid[valley + np.flatnonzero(is_floor)[-1]]
+    return float(max(grid[valley], min(end, cells.position - 3 * cells.left)))
 
 
 def find_doublets(events: Events) -> Cut | None:
     """Two cells in a row make a longer pulse than one cell of the same height and granularity."""
     length = _pulse_length(events)
-    if length is None:
-        return None
+    if length is None or any(np.quantile(events[role], 0.1) <= 0 for role in _PULSE if role in events):
+        return None  # or the pulses are lost in the detector's noise
     sizes = _sizes(events)
     centre = np.median(sizes, axis=0)
     coefficients = _fit_singlets(sizes[:: len(sizes) // 4_000 + 1] - centre, length[:: len(sizes) // 4_000 + 1])

@@ -15,6 +15,8 @@ _LONGEST_INTERVAL = 10  # in usual intervals; anything longer is a pause, or wha
 _STEADY_RATE = np.log(1.15)
 _UNSTEADY_RATE = np.log(2.5)
 _RANK_STEPS = (0.1, 0.3, 0.5, 0.7, 0.9)
+_BLUR = 0.5
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 _LEAST_SHIFT = 0.12  # in mean rank, which runs from 0 to 1
 _SIGNIFICANT = 6
 _NOTICEABLE = 3
@@ -28,7 +30,7 @@ class Stability:
 
 
 def judge_stability(time: Vector, signals: Matrix, *, is_mass: bool) -> Stability:
-    """For evenly spaced events in the file's order. `signals` has a row for each, on any scales."""
+    """For evenly spaced events in the file's order. `signals` has a row for each, on a log or arcsinh scale."""
     is_unstable = np.zeros(len(time), bool)
     ranks = _ranks(signals)
     for run in _runs(time):
@@ -62,7 +64,13 @@ def _intervals(time: Vector) -> Vector:
 
 
 def _ranks(signals: Matrix) -> Matrix:
-    """Coarse ranks from 0 to 1, which make all channels alike whatever their scales and tails."""
+    """Coarse ranks from 0 to 1, which make all channels alike whatever their shapes and tails.
+
+    The values are blurred first, or a trifling shift in a very narrow peak would move every rank.
+    """
+    widest = np.ptp(np.quantile(signals[:: len(signals) // 500 + 1], [0.1, 0.9], axis=0), axis=0).max()
+    evenly_spread = np.arange(len(signals)) * _GOLDEN_RATIO % 1
+    signals = signals + (min(_BLUR, widest / 5) * evenly_spread).astype(np.float32)[:, None]
     some = np.sort(signals[:: len(signals) // 2_000 + 1], axis=0)
     steps = np.zeros(signals.shape, np.uint8)
     for quantile in _RANK_STEPS:
@@ -114,11 +122,13 @@ def _off_rate_bins(slowness: Vector, size: float, is_mass: bool) -> Mask:
 
 
 def _usual_wait(waits: Vector, size: float) -> float:
-    """That of the rate which holds best by both events and time: a burst has many events, and a clog lasts long."""
+    """That of the rate which most events share. Failing one, a surge has many events too, so time counts as well."""
     logs = np.log(waits)
     is_near = np.abs(logs[:, None] - logs) < _STEADY_RATE / 2 + 1.5 / np.sqrt(size)
-    best = (is_near.sum(axis=1) * np.sqrt(is_near @ waits)).argmax()
-    return float(np.median(waits[is_near[best]]))
+    support = is_near.mean(axis=1)
+    if support.max() < 0.45:
+        support *= np.clip(waits / np.median(waits), 0.7, 1.4)
+    return float(np.median(waits[is_near[support.argmax()]]))
 
 
 @dataclass(frozen=True)
