@@ -8,7 +8,8 @@ def of_export(setting):
 use rule job as export_sample with:
     """Write one sample's cells with their populations and differentiation scores."""
     input:
-        centers=lambda wildcards: expand(rules.cluster.output, sample=EXPORTS[wildcards.sample]),
+        centers=lambda wildcards: corrected([EXPORTS[wildcards.sample]]),
+        correction=any_correction,
         solutions=every_solution,
         populations=of_cells(rules.populations.output.populations),
         differentiations=expand(rules.differentiate.output, analysis=plan.analyses_with("cells")),
@@ -20,6 +21,7 @@ use rule job as export_sample with:
         sample_name=of_export("sample"),
         file=of_export("file"),
         reading=of_export("reading"),
+        batch=lambda wildcards: plan.correction.batch_of.get(EXPORTS[wildcards.sample], ""),
         analyses=plan.analyses_with("cells"),
 
 

@@ -35,11 +35,25 @@ use rule job as atlas_figures with:
         previews="work/figures/atlas.json",
 
 
+use rule job as batch_figures with:
+    """Draw the markers in each batch, before any correction and after."""
+    input:
+        effects=of_cells(rules.batch_effects.output.effects),
+    output:
+        folder=directory("work/figures/batches"),
+        previews="work/figures/batches.json",
+
+
+COHORT_DRAWING = [rules.quality_figures, rules.atlas_figures]
+if ANY_BATCH_EFFECTS:
+    COHORT_DRAWING.append(rules.batch_figures)
+
+
 use rule job as cohort_figures with:
     """Gather the figures that all analyses of the FCS files share."""
     input:
-        parts=[rules.quality_figures.output.folder, rules.atlas_figures.output.folder],
-        part_previews=[rules.quality_figures.output.previews, rules.atlas_figures.output.previews],
+        parts=[each.output.folder for each in COHORT_DRAWING],
+        part_previews=[each.output.previews for each in COHORT_DRAWING],
     output:
         folder=directory("results/figures"),
         previews="work/figures.previews.json",

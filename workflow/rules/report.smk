@@ -15,6 +15,7 @@ use rule job as report with:
                 rules.name_populations.output.names,
                 of_cells(rules.embed.output.atlas),
                 rules.cohort_figures.output.previews,
+                *ANY_BATCH_EFFECTS,
             ],
         ),
         analyses=[

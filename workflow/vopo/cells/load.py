@@ -16,6 +16,7 @@ from vopo.errors import InputError
 
 _LOGICLE_DECADES = 4.5
 _LOGICLE_WIDTH = 0.5
+_LOGICLE = {"t": 10 ** (_LOGICLE_DECADES - 2 * _LOGICLE_WIDTH), "m": _LOGICLE_DECADES, "w": _LOGICLE_WIDTH, "a": 0}
 
 
 @dataclass(frozen=True)
@@ -151,13 +152,27 @@ def transform(linear: Matrix, reading: Reading) -> Matrix:
     return np.arcsinh(scaled, out=scaled) if reading.transform == "arcsinh" else _logicle(scaled)
 
 
+def untransform(values: Matrix, reading: Reading) -> Matrix:
+    """Back to the linear scale."""
+    if reading.transform == "none":
+        return values
+    scaled = np.sinh(values) if reading.transform == "arcsinh" else _inverse_logicle(values)
+    return scaled * np.array(reading.cofactors, np.float32)
+
+
 def _logicle(scaled: Matrix) -> Matrix:
     """Logicle with its lower end at minus one cofactor, in arcsinh's units: 0 at 0, and about 2.3 a decade."""
     from flowutils.transforms import logicle
 
-    top = 10 ** (_LOGICLE_DECADES - 2 * _LOGICLE_WIDTH)
-    unit = logicle(scaled.ravel(), None, t=top, m=_LOGICLE_DECADES, w=_LOGICLE_WIDTH, a=0).reshape(scaled.shape)
+    unit = logicle(scaled.ravel(), None, **_LOGICLE).reshape(scaled.shape)
     return (unit * _LOGICLE_DECADES - _LOGICLE_WIDTH) * np.log(10)
+
+
+def _inverse_logicle(values: Matrix) -> Matrix:
+    from flowutils.transforms import logicle_inverse
+
+    unit = (values / np.log(10) + _LOGICLE_WIDTH) / _LOGICLE_DECADES
+    return logicle_inverse(unit.ravel(), None, **_LOGICLE).reshape(values.shape)
 
 
 def _finite_rows(values: Matrix) -> Mask:

@@ -10,7 +10,7 @@ from vopo.planning.check import CheckedProject
 from vopo.planning.sources import PlannedSource
 from vopo.project.config import typed_path
 from vopo.project.sample_files import readable
-from vopo.report.settings import ReportedAnalysis, ReportedCells, ReportedProject
+from vopo.report.settings import ReportedAnalysis, ReportedCells, ReportedCorrection, ReportedProject
 
 _SPILLOVER_CHOICES = ("auto", "own", "none")
 
@@ -59,7 +59,14 @@ def _describe_cells(project: CheckedProject, source: PlannedSource) -> ReportedC
         metaclustering=source.metaclustering,
         solutions=source.solutions,
         atlas_gates=project.config["atlas"]["gates"],
+        correction=_describe_correction(project),
     )
+
+
+def _describe_correction(project: CheckedProject) -> ReportedCorrection | None:
+    if not (layout := project.batch_layout):
+        return None
+    return ReportedCorrection(layout.column, len(layout.yardsticks), layout.references, layout.uncorrected)
 
 
 def _describe_analysis(project: CheckedProject, name: str, planned: PlannedAnalysis) -> ReportedAnalysis:

@@ -50,9 +50,16 @@ def annotate_cells(
     return AnnotatedCells(cells, of_centers[clustered.labels[cells.rows]], scores)
 
 
-def write_fcs(path: Path, annotated: AnnotatedCells, source: Path) -> None:
-    """Every event is kept. One that was gated out or not finite has the population 0 and scores of 0."""
+def write_fcs(
+    path: Path, annotated: AnnotatedCells, source: Path, corrected: Mapping[str, Vector] | None = None
+) -> None:
+    """Every event is kept. One that was gated out or not finite has the population 0 and scores of 0.
+
+    `corrected` values, by marker, become further channels, since the file's compensation and gates are for its own.
+    """
     columns = {"population": annotated.populations + 1} | _score_columns(annotated)
+    # a channel's name may hold no comma
+    columns |= {f"corrected_{marker.replace(',', ' ')}": values for marker, values in (corrected or {}).items()}
     channels = np.zeros((len(columns), annotated.cells.events), np.float32)
     channels[:, annotated.cells.rows] = list(columns.values())
     copy_with_channels(source, path, {f"vopo_{name}": values for name, values in zip(columns, channels, strict=True)})

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from vopo.correction.findings import BatchEffects
 from vopo.evaluation.findings import OverviewRow, Summary, Verdict
 from vopo.figures.previews import Preview, Previews
 from vopo.files import load
@@ -48,10 +49,12 @@ class CohortFindings:
     names: PopulationNames
     atlas: Atlas
     album: Album
+    batches: BatchEffects
 
     @classmethod
     def of(cls, files: Sequence[Path]) -> Self:
         named = {path.name: path for path in files}
+        batches = named.get("batch_effects.json")
         return cls(
             counts=load(named["event_counts.npz"], EventCounts),
             quality=load(named["quality.npz"], Quality),
@@ -59,6 +62,7 @@ class CohortFindings:
             names=load(named["population_names.npz"], PopulationNames),
             atlas=load(named["atlas.npz"], Atlas),
             album=Album.of("", files),
+            batches=load_record(batches, BatchEffects) if batches else BatchEffects([], None),
         )
 
 

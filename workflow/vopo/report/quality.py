@@ -6,7 +6,7 @@ import pandas as pd
 from vopo.report.findings import CohortFindings
 
 
-def sample_rows(cohort: CohortFindings) -> pd.DataFrame:
+def sample_rows(cohort: CohortFindings, references: list[str]) -> pd.DataFrame:
     """The most remote first."""
     counts = cohort.counts
     quality = cohort.quality
@@ -23,5 +23,6 @@ def sample_rows(cohort: CohortFindings) -> pd.DataFrame:
         "its shift": quality.odd_shifts,
     }
     table = pd.DataFrame(counted, counts.samples).join(pd.DataFrame(compared, cohort.populations.samples))
+    table.loc[references, "outlier"] = "reference"
     table = table.fillna({"outlier": "held out"}).sort_values("remoteness", ascending=False, kind="stable")
     return table.reset_index(names="sample")

@@ -14,6 +14,15 @@ Gates = dict[str, dict[str, float]]
 
 
 @dataclass(frozen=True)
+class ReportedCorrection:
+    column: str
+    batches: int
+    references: list[str]
+    uncorrected: list[str]
+    """The batches that were left as they were."""
+
+
+@dataclass(frozen=True)
 class ReportedCells:
     compensated_files: int
     spillover_was_supplied: bool
@@ -25,6 +34,7 @@ class ReportedCells:
     metaclustering: Metaclustering
     solutions: int
     atlas_gates: Gates
+    correction: ReportedCorrection | None
 
 
 @dataclass(frozen=True)
