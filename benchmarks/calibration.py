@@ -1,82 +1,219 @@
-"""Are the p-value and the interval honest? Many simulated cohorts, through the workflow's own statistics."""
+"""Are the verdict and the interval honest? Many simulated cohorts, through the workflow's own statistics.
 
-from concurrent.futures import ProcessPoolExecutor
+`python -m benchmarks.calibration [ROW ...]` prints each row, or those with these numbers, as it ends.
+"""
+
+import sys
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from time import process_time
 
 import numpy as np
+from scipy.stats import false_discovery_control
 
+from benchmarks.calibration_cells import CELL_TRAPS, SUBJECTS, simulate_cells
+from vopo.arrays import Matrix
+from vopo.evaluation.acquisition import with_acquisition
+from vopo.evaluation.adjustment import adjust
+from vopo.evaluation.equal_cells import EqualCells
 from vopo.evaluation.findings import Verdict
+from vopo.evaluation.nuisance import Nuisance
 from vopo.evaluation.permutation import permute
-from vopo.evaluation.settings import CrossValidation
+from vopo.evaluation.settings import QUICK_TREES, CrossValidation
 from vopo.evaluation.significance import conclude_tests
 from vopo.evaluation.validation import cross_validate, fit_splits
-from vopo.evaluation.verdict import reach_verdict
-from vopo.outcomes.scores import Estimate
-from vopo.simulation.features import DESIGNS, Study
+from vopo.evaluation.verdict import LEVEL, reach_verdict
+from vopo.features.blocks import Block
+from vopo.outcomes.predictions import Predictions
+from vopo.outcomes.scores import Accuracy, Estimate
+from vopo.project.design import Design
+from vopo.simulation.traps import SAMPLES_PER_SUBJECT, TrappedStudy
 
-MODERATE_EFFECT = 1.0
-FRESH_SUBJECTS = 400
-PERMUTATIONS = 99
+COHORTS = 200
+COHORTS_OF_CELLS = 50
+EFFECT = 1.5
+FRESH_SUBJECTS = 300
+PERMUTATIONS = 19
+"""The fewest with which p can be 0.05. The first that does as well settles the verdict, and the test stops there."""
+
+Row = dict[str, object]
+
+
+@dataclass(frozen=True)
+class Case:
+    trap: str
+    shape: str = "two classes"
+    subjects: int = 0
+    """By default, as many as give 60 samples."""
+    splits: int = 6
+    trees: int = 30
+    """With `splits`, the size of the permutation test's cross-validation."""
+    with_effect: bool = True
+
+    @property
+    def size(self) -> int:
+        return self.subjects or 60 // SAMPLES_PER_SUBJECT.get(self.shape, 1)
+
+
+@dataclass(frozen=True)
+class Found:
+    verdict: Verdict
+    unadjusted_signal: bool
+    plain: float
+    leading: Estimate | None
+    """The adjusted score where there is anything to allow for; None where that leaves nothing to compare."""
+    accuracy: Accuracy | None
 
 
 @dataclass(frozen=True)
 class Trial:
-    found: Estimate
-    uninflated: Estimate
-    truth: float
-    signal: bool
+    found: Found
+    truth: float | None = None
+    true_accuracy: Accuracy | None = None
+    has_population: bool | None = None
+    """Whether any population differs at a false discovery rate of 0.05."""
 
 
-def run_trial(design_name: str, subjects: int, effect: float, test: bool, seed: int) -> Trial:
-    study = Study(design_name, effect, seed)
-    design, variables = study.simulate(subjects)
+CONFOUNDING = ["age", "batches", "batch and instrument", "drift", "separate months", "split by batch"]
+TRAPS = [*CONFOUNDING, "unrelated days", "blanks", "none"]
+CASES = [
+    *(Case(trap, shape) for shape in ("two classes", "repeated", "three classes") for trap in TRAPS),
+    *(Case(trap, subjects=SUBJECTS) for trap in CELL_TRAPS),
+    Case("age", "quantity", 40),
+    Case("none", "quantity", 40),
+    Case("none", "skewed quantity", 40),
+    Case("none", "time"),
+    Case("none", "paired", 20),
+    Case("drift", "paired", 20),
+    Case("none", "unbalanced", 30),
+    Case("none", "partly paired", 20),
+    Case("none", subjects=20),
+    Case("age", subjects=20),
+    Case("age", subjects=200, with_effect=False),
+    Case("age", splits=20, trees=QUICK_TREES, with_effect=False),
+    Case("drift", splits=20, trees=QUICK_TREES, with_effect=False),
+]
+
+
+def run_trial(case: Case, effect: float, seed: int) -> Trial:
+    study = TrappedStudy(case.trap, case.shape, effect, seed)
+    cohort = study.simulate(case.size)
+    design = with_acquisition(cohort.design, cohort.dates, cohort.instruments)
+    found = _analyse(design, cohort.variables, case, seed)
+    if not effect:
+        return Trial(found, design.outcomes.metric.chance, has_population=_has_population(design, cohort.populations))
+
+    fresh = study.simulate(FRESH_SUBJECTS // SAMPLES_PER_SUBJECT.get(case.shape, 1), draw=1)
+    informed = fresh.design
+    if case.trap in CONFOUNDING:
+        informed = with_acquisition(informed, fresh.dates, fresh.instruments)
+    fits = list(fit_splits(cohort.variables, design.outcomes, _validation(seed)))
+    predictions = Predictions(
+        values=np.array([chain.predict(fresh.variables.values) for _, chain in fits]),
+        priors=np.array([design.outcomes.targets()[split.training].mean(axis=0) for split, _ in fits]),
+    )
+    nuisance = Nuisance.of(informed)
+    truth: float | None = informed.outcomes.score(predictions.pooled())
+    if nuisance.terms:
+        adjusted = informed.outcomes.adjusted_estimate(predictions, nuisance.matrix, nuisance.strata)
+        truth = adjusted.value if adjusted else None
+    return Trial(found, truth, informed.outcomes.accuracy(predictions))
+
+
+def run_trial_from_cells(case: Case, effect: float, seed: int) -> Trial:
+    cohort = simulate_cells(case.trap, planted=effect > 0, seed=seed)
+    found = _analyse(cohort.design, cohort.variables, case, seed, cohort.equalised, cohort.limit)
+    return Trial(found, None if effect else cohort.design.outcomes.metric.chance)
+
+
+def _validation(seed: int) -> CrossValidation:
+    return CrossValidation("forest", trees=30, splits=16, stratify=True, seed=seed)
+
+
+def _analyse(
+    design: Design, variables: Block, case: Case, seed: int, equalised: Block | None = None, limit: int = 0
+) -> Found:
     outcomes = design.outcomes
-    settings = CrossValidation("forest", trees=100, splits=50, stratify=True, seed=seed)
-    pooled = cross_validate(variables, outcomes, settings).pooled()
+    predictions = cross_validate(variables, outcomes, _validation(seed))
+    equal = EqualCells.of(limit, equalised, outcomes, _validation(seed)) if equalised else None
+    adjustment = adjust(design, predictions, equal)
+    quick = CrossValidation("forest", case.trees, case.splits, stratify=True, seed=seed)
+    scores = permute(variables, design, quick, range(PERMUTATIONS), equalised=equalised, enough=1)
+    significance = conclude_tests(design, [scores])
+    assert significance
+    return Found(
+        verdict=reach_verdict(significance, adjustment),
+        unadjusted_signal=(significance.unadjusted or significance.test).p_value <= LEVEL,
+        plain=outcomes.score(predictions.pooled()),
+        leading=adjustment.score if adjustment else outcomes.estimate(predictions.pooled()),
+        accuracy=outcomes.accuracy(predictions),
+    )
 
-    truth = outcomes.metric.chance
-    if effect or design.batches:
-        fresh_design, fresh = study.simulate(FRESH_SUBJECTS, draw=1)
-        by_split = [chain.predict(fresh.values) for _, chain in fit_splits(variables, outcomes, settings)]
-        truth = fresh_design.outcomes.score(np.median(by_split, axis=0))
-    signal = False
-    if test:
-        scores = permute(variables, outcomes, design.batches, settings.quick(len(outcomes)), range(PERMUTATIONS))
-        significance = conclude_tests(design, [scores])
-        signal = significance is not None and reach_verdict(significance) is Verdict.SIGNAL
-    return Trial(outcomes.estimate(pooled), outcomes.estimate(pooled, inflation=1), truth, signal)
+
+def _has_population(design: Design, populations: Matrix) -> bool:
+    p_values = design.outcomes.contrast().p_values(populations, Nuisance.of(design).matrix)
+    return bool(false_discovery_control(p_values).min() <= LEVEL)
 
 
-def summarise(design: str, subjects: int, effect: float, test: bool, trials: list[Trial]) -> dict[str, Any]:
-    def coverage(intervals: list[Estimate]) -> str:
-        covered = [each.low <= trial.truth <= each.high for each, trial in zip(intervals, trials, strict=True)]
-        return f"{np.mean(covered):.1%}"
+def _share(flags: list[bool]) -> str:
+    return f"{100 * np.mean(flags):.1f}" if flags else ""
 
+
+def _mean(scores: list[float]) -> str:
+    return f"{np.mean(scores):.2f}" if scores else ""
+
+
+def _coverage(trials: list[Trial]) -> str:
+    pairs = [(trial.found.leading, trial.truth) for trial in trials]
+    return _share([found.low <= truth <= found.high for found, truth in pairs if found and truth is not None])
+
+
+def _recall_coverage(trials: list[Trial]) -> str:
+    covered = []
+    for trial in trials:
+        if trial.found.accuracy and trial.true_accuracy:
+            pairs = zip(trial.found.accuracy.recall.values(), trial.true_accuracy.recall.values(), strict=True)
+            covered += [found.low <= truth.value <= found.high for found, truth in pairs if found and truth]
+    return _share(covered)
+
+
+def summarise(number: int) -> Row:
+    start = process_time()
+    case = CASES[number]
+    run = run_trial_from_cells if case.trap in CELL_TRAPS else run_trial
+    seeds = range(1000 * number, 1000 * number + (COHORTS_OF_CELLS if case.trap in CELL_TRAPS else COHORTS))
+    noise = list(map(partial(run, case, 0.0), seeds))
+    real = list(map(partial(run, case, EFFECT), seeds)) if case.with_effect else []
     return {
-        "design": design,
-        "subjects": subjects,
-        "effect": effect,
-        "cohorts": len(trials),
-        "mean score": f"{np.mean([trial.found.value for trial in trials]):.3f}",
-        "mean truth": f"{np.mean([trial.truth for trial in trials]):.3f}",
-        "signal": f"{np.mean([trial.signal for trial in trials]):.1%}" if test else "",
-        "coverage": coverage([trial.found for trial in trials]),
-        "width": f"{np.mean([trial.found.high - trial.found.low for trial in trials]):.2f}",
-        "coverage if not widened": coverage([trial.uninflated for trial in trials]),
+        "row": number,
+        "trap": case.trap,
+        "outcome": case.shape,
+        "subjects": case.size,
+        "cohorts": len(seeds),
+        "false signal": _share([trial.found.verdict is Verdict.SIGNAL for trial in noise]),
+        "unadjusted false signal": _share([trial.found.unadjusted_signal for trial in noise]),
+        "false population": _share([trial.has_population for trial in noise if trial.has_population is not None]),
+        "score on noise": _mean([trial.found.leading.value for trial in noise if trial.found.leading]),
+        "unadjusted score on noise": _mean([trial.found.plain for trial in noise]),
+        "coverage on noise": _coverage(noise),
+        "power": _share([trial.found.verdict is Verdict.SIGNAL for trial in real]),
+        "unadjusted power": _share([trial.found.unadjusted_signal for trial in real]),
+        "real but confounded": _share([trial.found.verdict is Verdict.CONFOUNDED for trial in real]),
+        "score": _mean([trial.found.leading.value for trial in real if trial.found.leading]),
+        "truth": _mean([trial.truth for trial in real if trial.truth is not None]),
+        "coverage": _coverage(real),
+        "coverage of recall": _recall_coverage(real),
+        "seconds": round(process_time() - start),
     }
 
 
-def measure(cohorts: int = 200) -> list[dict[str, Any]]:
-    subjects = {
-        design: 20 if design in ("unpaired", "paired", "repeated", "partly paired") else 30 for design in DESIGNS
-    }
-    cases = [(design, subjects[design], 0.0, True) for design in DESIGNS]
-    cases += [(design, subjects[design], MODERATE_EFFECT, False) for design in DESIGNS[1:]]
-    cases += [("unpaired", size, MODERATE_EFFECT, True) for size in (20, 40, 100)]
-    with ProcessPoolExecutor() as pool:
-        return [
-            summarise(*case, list(pool.map(partial(run_trial, *case), range(1000 * number, 1000 * number + cohorts))))
-            for number, case in enumerate(cases)
-        ]
+def measure() -> list[Row]:
+    return [summarise(number) for number in range(len(CASES))]
+
+
+if __name__ == "__main__":
+    numbers = [int(argument) for argument in sys.argv[1:]] or range(len(CASES))
+    for position, row in enumerate(map(summarise, numbers)):
+        if not position:
+            print(*row, sep="\t")
+        print(*row.values(), sep="\t", flush=True)

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from vopo.evaluation.equal_cells import EqualCells
 from vopo.evaluation.findings import HoldoutSummary
 from vopo.evaluation.null_models import NullModels
 from vopo.evaluation.significance import PermutationChunk
@@ -14,6 +15,7 @@ def main(
     validation: Path,
     null_models: Path,
     permutations: list[Path],
+    equal: Path | None,
     holdout: Path | None,
     methods: Path | None,
     design: Design,
@@ -27,6 +29,7 @@ def main(
         [load(path, PermutationChunk) for path in permutations],
         load(null_models, NullModels),
         seed=seed,
+        equal=load(equal, EqualCells) if equal else None,
         holdout=load_record(holdout, HoldoutSummary) if holdout else None,
         methods=read_json(methods) if methods else None,
         notes=notes,

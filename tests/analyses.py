@@ -20,7 +20,7 @@ def analyse(design, variables, *, classifier="forest", permutations=99, handling
     settings = replace(SMALL, classifier=classifier)
     outcomes = design.outcomes
     quick = settings.quick(len(outcomes))
-    chunks = [permute(variables, outcomes, design.batches, quick, range(permutations))] if permutations else []
+    chunks = [permute(variables, design, quick, range(permutations))] if permutations else []
     splits = draw_splits(outcomes, splits=settings.splits, stratify=True, seed=1)
     null_models = fit_null_models(design, handling, splits)
     return summarise(

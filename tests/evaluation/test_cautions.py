@@ -39,7 +39,6 @@ def test_a_clear_signal_has_no_caution():
     [
         ({}, {"handling": COUNTS}, "The number of cells alone also predicts outcome"),
         ({"batch_columns": {"run": LEANING_BATCHES}}, {}, "The batch alone also predicts"),
-        ({"covariates": {"age": TELLING.tolist()}}, {}, "the cells are not shown to add"),
         ({"telling_columns": ["stain"]}, {}, "Each value of stain occurs in only one class"),
         ({}, {"holdout": holdout(0.4)}, "do not confirm it"),
         ({}, {"holdout": holdout(0.6, outside_cohort=3)}, "3 of the holdout samples lie outside"),
@@ -51,6 +50,11 @@ def test_each_doubt_is_said_once_in_the_summary_and_the_overview(in_design, give
     assert words in caution
     assert row["cautions"] == caution
     assert words not in keys["sentence"]
+
+
+def test_covariates_that_predict_as_well_as_the_cells_are_named():
+    design = replace(DESIGN, covariates={"age": (TELLING - 2 * IS_CASE).tolist()})
+    assert "not shown to improve on their score" in analyse(design, VARIABLES, permutations=39).cautions[-1]
 
 
 def test_a_signal_that_fails_among_several_analyses_says_so():

@@ -68,7 +68,7 @@ def censored_study(effect):
     ends = random.exponential(2, 80)
     outcomes = Censored("survival", np.column_stack([np.minimum(times, ends), times < ends]), np.arange(80))
     covariates = {"age": random.normal(60, 10, 80).tolist()}
-    return Design(risky.samples, risky.subjects, outcomes, "run", list("aabb" * 20), covariates), variables
+    return Design(risky.samples, risky.subjects, outcomes, {"run": list("aabb" * 20)}, covariates), variables
 
 
 @pytest.mark.parametrize("classifier", ["forest", "elastic_net"])
@@ -77,7 +77,7 @@ def test_a_new_type_of_outcome_gets_its_score_test_null_models_and_verdict(class
     keys = published_summary(summary, list_analyses({"main": summary}).analyses[0])
     assert keys["verdict"] == "signal"
     assert keys["concordance_ci"][0] > 0.5
-    assert "predict survival better than chance (concordance" in keys["sentence"]
+    assert "predict survival better than chance, allowing for run and age (adjusted concordance" in keys["sentence"]
     assert keys["baselines"]["covariates"]["concordance"] < 0.6 < keys["concordance"]
 
 

@@ -116,10 +116,10 @@ def test_a_rare_class_is_called_at_its_share_of_the_training_half():
     predictions = validate(design, variables)
     calls = call_classes(predictions)
     assert (calls == (predictions.pooled()[:, 1] > 0.2)).mean() > 0.97
-    accuracy = design.outcomes.accuracy(predictions).figures
+    accuracy = design.outcomes.accuracy(predictions).of_two_classes
     is_case = design.outcomes.values == 1
-    assert accuracy["sensitivity"] == calls[is_case].mean() > 0.7
-    assert accuracy["specificity"] == pytest.approx(1 - calls[~is_case].mean())
+    assert accuracy["sensitivity"].value == calls[is_case].mean() > 0.7
+    assert accuracy["specificity"].value == pytest.approx(1 - calls[~is_case].mean())
 
 
 def test_importance_goes_to_the_group_that_carries_the_signal():

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from benchmarks.calibration import run_trial
+from benchmarks.calibration import Case, run_trial
 
 from analyses import analyse
 from vopo.features.blocks import Block
@@ -23,14 +23,14 @@ def test_a_real_signal_in_balanced_batches_is_a_signal():
     assert analyse(in_batches(design, batches), scaled(variables, 1 + 0.2 * batches)).verdict == "signal"
 
 
-@pytest.mark.parametrize(("strays", "reason"), [(0, "told apart"), (6, "no better than chance")])
+@pytest.mark.parametrize(("strays", "reason"), [(0, "told apart"), (6, "are not shown to predict")])
 def test_a_result_that_only_its_batch_supports_is_confounded(strays, reason):
     design, variables = Study("unpaired", 0, seed=0).simulate(48)
     batches = design.outcomes.values.copy()
     batches[:strays] = 1 - batches[:strays]
     summary = analyse(in_batches(design, batches), scaled(variables, 1 + batches))
     assert summary.verdict == "confounded"
-    assert summary.significance.ignoring_batches.p_value <= 0.05 < summary.p_value
+    assert summary.significance.unadjusted.p_value <= 0.05 < summary.p_value
     assert reason in summary.sentence
 
 
@@ -61,17 +61,36 @@ def test_null_models_show_what_the_cells_add():
     assert (telling.gain.is_shown, unrelated.gain.is_shown) == (False, True)
 
 
-@pytest.mark.parametrize("design", ["unpaired", "unbalanced", "paired", "repeated"])
-def test_noise_scores_one_half_and_is_seldom_a_signal(design):
-    trials = [run_trial(design, 20, 0, True, seed) for seed in range(20)]
-    assert np.mean([trial.found.value for trial in trials]) == pytest.approx(0.5, abs=0.1)
-    assert sum(trial.signal for trial in trials) <= 3
-    assert sum(trial.found.low <= 0.5 <= trial.found.high for trial in trials) >= 17
+@pytest.mark.parametrize(
+    ("trap", "shape"),
+    [
+        ("none", "unbalanced"),
+        ("none", "paired"),
+        ("none", "repeated"),
+        ("age", "two classes"),
+        ("age", "quantity"),
+        ("drift", "three classes"),
+        ("batch and instrument", "repeated"),
+        ("separate months", "two classes"),
+        ("blanks", "two classes"),
+    ],
+)
+def test_noise_is_seldom_a_signal_and_its_interval_holds_chance(trap, shape):
+    trials = [run_trial(Case(trap, shape), 0, seed) for seed in range(20)]
+    assert sum(trial.found.verdict == "signal" for trial in trials) <= 3
+    assert sum(misses_truth(trial) for trial in trials) <= 3
 
 
-def test_the_interval_covers_the_truth_under_an_effect():
-    trials = [run_trial("unpaired", 30, 1, False, seed) for seed in range(20)]
-    assert sum(trial.found.low <= trial.truth <= trial.found.high for trial in trials) >= 17
+@pytest.mark.parametrize("trap", ["none", "age"])
+def test_a_real_effect_is_found_and_its_interval_holds_the_truth(trap):
+    trials = [run_trial(Case(trap), 2, seed) for seed in range(10)]
+    assert sum(trial.found.verdict == "signal" for trial in trials) >= 7
+    assert sum(misses_truth(trial) for trial in trials) <= 2
+
+
+def misses_truth(trial):
+    found = trial.found.leading
+    return bool(found) and not found.low <= trial.truth <= found.high
 
 
 def test_a_perfectly_balanced_batch_scores_chance_and_not_zero():

@@ -7,9 +7,10 @@ from vopo.outcomes.ranks import RankTest
 
 def rank_test(values, subjects, classes, batches=None):
     batches = np.zeros(len(values), int) if batches is None else np.asarray(batches)
+    nuisance = np.eye(batches.max() + 1)[batches]
     if classes:
-        return RankTest.of_groups(values, classes, subjects, batches)
-    return RankTest.of_trend(values, subjects, batches)
+        return RankTest.of_groups(values, classes, subjects, nuisance)
+    return RankTest.of_trend(values, subjects, nuisance)
 
 
 @pytest.fixture

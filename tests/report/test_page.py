@@ -101,9 +101,9 @@ def test_the_methods_give_the_real_settings(finished_project):
         "arcsinh-transformed with a cofactor of 5.",
         f"at most {config['clustering']['centers']} centers.",
         f"metaclustered {config['metaclustering']['solutions']} times",
-        "the largest in some solutions and the smallest in the others.",
+        "in turn the largest, the smallest, and half of each.",
         f"{chosen['splits']} random splits, stratified by outcome, a random forest of {chosen['trees']} trees",
-        "stayed within each run,",
+        "To allow for run, age and sex,",
         f"numpy {np.__version__}",
     ):
         assert phrase in methods
@@ -124,11 +124,11 @@ def test_populations_are_findings_only_with_a_signal(finished, verdict):
 
 def test_the_holdout_is_shown_beside_the_cross_validated_score(finished):
     summary = finished.analysis.summary
-    accuracy = Accuracy({"a": 1.0, "b": 0.75})
+    accuracy = Accuracy({"a": Estimate(1.0, 0.5, 1.0), "b": Estimate(0.75, 0.3, 0.95)})
     holdout = HoldoutSummary(summary.census, Estimate(0.9, 0.7, 0.97), accuracy, 0, "On 6 holdout samples.")
     text = words(finished.render(summary=replace(summary, holdout=holdout)))
     assert text.index("On 6 holdout samples.") < text.index("Evidence")
-    assert "Holdout samples AUC 0.90 0.70 to 0.97 Sensitivity75%" in text
+    assert "Holdout samples AUC 0.90 0.70 to 0.97 Sensitivity 75% 30 to 95" in text
 
 
 def test_each_of_the_summarys_cautions_is_shown_once_and_the_report_adds_none(finished):

@@ -32,15 +32,32 @@ use rule job as null_models with:
         seed=of_analysis("validation.seed"),
 
 
+use rule job as equal_cells with:
+    """Where the number of cells goes with the outcome, and only there, describe the samples again from equal numbers."""
+    input:
+        centers=lambda wildcards: expand(rules.cluster.output, sample=plan.cells.pooled),
+        pool=of_cells(rules.pool.output.pool),
+        solutions=every_solution,
+        features=of_cells(rules.features.output.features),
+        variables="work/analyses/{analysis}/variables.npz",
+    output:
+        equal="work/analyses/{analysis}/equal_cells.npz",
+    params:
+        files=lambda wildcards: [plan.files[key] for key in plan.cells.pooled],
+        cohort=of_plan("cells.cohort"),
+        design=of_analysis("design"),
+        settings=of_analysis("validation"),
+
+
 use rule job as permute with:
     """Score one chunk of the permuted outcomes."""
     input:
+        equal=only_with("cells", rules.equal_cells.output.equal),
         variables="work/analyses/{analysis}/variables.npz",
     output:
         scores="work/analyses/{analysis}/permutations/{chunk}.npz",
     params:
-        outcomes=of_analysis("design.outcomes"),
-        batches=of_analysis("design.batches"),
+        design=of_analysis("design"),
         quick=of_analysis("quick_validation"),
         numbers=of_chunk("permutation_chunks"),
 
@@ -62,6 +79,7 @@ use rule job as summary with:
         validation=rules.validation.output.validation,
         null_models=rules.null_models.output.models,
         permutations=every_chunk(rules.permute.output.scores, "permutation_chunks"),
+        equal=only_with("cells", rules.equal_cells.output.equal),
         holdout=only_with("holdout", "work/analyses/{analysis}/holdout.json"),
         methods=only_with("stability", "work/analyses/{analysis}/methods.json"),
     output:

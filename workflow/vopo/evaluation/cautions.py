@@ -31,16 +31,24 @@ def cautions_among_analyses(summary: Summary, adjusted_p_value: float | None) ->
 def _doubts_of_signal(design: Design, summary: Summary) -> Iterator[str]:
     outcome = summary.outcome
     beats_chance = summary.metric.beats_chance
-    if not beats_chance(summary.score):
+    if not beats_chance(summary.leading_score):
         yield "The interval, which is more cautious than the test, still reaches chance: the effect may be small."
     if design.telling_columns:
         yield design.describe_telling_columns()
     also_predict = {name for name, score in summary.null_models.items() if beats_chance(score)}
     if "cell_count" in also_predict:
         yield f"The number of cells alone also predicts {outcome}. Check that the samples were handled alike."
+    if "share_removed" in also_predict:
+        yield (
+            f"The share of events that the clean-up removed also predicts {outcome}. The samples differ in quality, "
+            "which can alter the cells that stay: look at the clean-up's gates."
+        )
     if "batch" in also_predict:
-        yield f"The batch alone also predicts {outcome}. The p-value allows for that, but the score does not."
+        yield f"The batch alone also predicts {outcome}, so report the adjusted score, which allows for that."
     if "covariates" in also_predict and not (summary.gain and summary.gain.is_shown):
-        yield f"The covariates alone also predict {outcome}, and the cells are not shown to add to them."
+        yield (
+            f"The covariates alone also predict {outcome}. The cells tell of it beyond them, "
+            "but are not shown to improve on their score."
+        )
     if summary.holdout and summary.holdout.score and not beats_chance(summary.holdout.score):
         yield "The holdout samples do not confirm it: their interval does not rise above chance."

@@ -7,6 +7,8 @@ from typing import Self
 from vopo.outcomes.scores import Accuracy, Estimate, Metric
 from vopo.project.design import Design
 
+CELL_NUMBERS = "the number of cells"
+
 MethodScores = dict[str, dict[str, dict[str, float | None]]]
 """Of the five-method comparison: by method, then estimate, then measure."""
 
@@ -51,9 +53,45 @@ class PermutationTest:
 @dataclass(frozen=True)
 class Significance:
     test: PermutationTest
-    """The one that decides: within batches, if there are any."""
-    ignoring_batches: PermutationTest | None = None
-    batch: str = ""
+    """The one that decides, and allows for the summary's `adjustment`."""
+    unadjusted: PermutationTest | None = None
+    """The one that allows for nothing, where that is another."""
+    is_within_strata: bool = False
+    """Whether the deciding test's permutations stayed among samples that share their batches and other labels."""
+    is_partial_correlation: bool = False
+    """Whether the deciding test's scores are that, and not the outcome's own metric."""
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """What the verdict allows for, and the score that does so too."""
+
+    nuisance: list[str]
+    """The names of the batches, the covariates and the order of acquisition, as far as they count."""
+    batch: str
+    """The columns of batches alone, in words."""
+    equal_cells: int | None
+    """The most cells that a sample gave, where their number goes with the outcome."""
+    score: Estimate | None
+    """None where they leave no samples to compare."""
+    confounders: list[str]
+    """Those of `names` that go with the outcome, and could explain a result."""
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.nuisance, CELL_NUMBERS] if self.equal_cells else self.nuisance
+
+    @property
+    def words(self) -> str:
+        return in_words(self.names)
+
+    @property
+    def nuisance_words(self) -> str:
+        return in_words(self.nuisance)
+
+
+def in_words(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 @dataclass(frozen=True)
@@ -91,6 +129,7 @@ class Summary:
     sentence: str
     cautions: list[str]
     """What a reader must hear in the same breath as the verdict, a sentence or two each."""
+    adjustment: Adjustment | None = None
     null_models: dict[str, Estimate] = field(default_factory=dict)
     """The score without the cells, from each of `batch`, `covariates` and `cell_count` that there is."""
     gain: Gain | None = None
@@ -98,6 +137,15 @@ class Summary:
     methods: MethodScores | None = None
     notes: list[str] = field(default_factory=list)
     """What was asked for and not done."""
+
+    @property
+    def leading_score(self) -> Estimate:
+        """The adjusted one, if there is one."""
+        return (self.adjustment and self.adjustment.score) or self.score
+
+    @property
+    def leading_title(self) -> str:
+        return f"Adjusted {self.metric.label}" if self.adjustment and self.adjustment.score else self.metric.title
 
     @property
     def p_value(self) -> float | None:
@@ -122,6 +170,10 @@ class OverviewRow:
     holdout: str
     cautions: list[str]
     """The summary's, and the one that comes of asking several questions."""
+    adjusted_for: str = ""
+    adjusted_score: float | None = None
+    adjusted_low: float | None = None
+    adjusted_high: float | None = None
 
 
 @dataclass(frozen=True)

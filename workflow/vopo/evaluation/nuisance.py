@@ -1,5 +1,6 @@
 """All that a study knows beside the cells and the outcome, as one matrix (after Winkler et al. 2014)."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -131,13 +132,14 @@ def _stretches(numbers: Vector, outcomes: Outcomes) -> Iterator[Mask]:
     units = number_levels(zip(outcomes.subjects.tolist(), classes.tolist(), strict=True))
     known = np.flatnonzero(~np.isnan(numbers))
     by_number = [known[places] for places in group_positions(np.unique(numbers[known], return_inverse=True)[1])]
-    everyone = len(np.unique(units[known]))
+    sizes = Counter(classes[known][np.unique(units[known], return_index=True)[1]].tolist())
+    everyone = sizes.total()
     for present, run in groupby(by_number, key=lambda samples: set(classes[samples].tolist())):
         if len(present) > 1:
             continue
         samples = np.concatenate(list(run))
-        length = len(np.unique(units[samples]))
-        alike = len(np.unique(units[known][classes[known] == classes[samples[0]]]))
+        length = len(set(units[samples].tolist()))
+        alike = sizes[classes[samples[0]]]
         expected_by_chance = (everyone - alike + 1) * comb(alike, length) / comb(everyone, length)
         if expected_by_chance <= _UNLIKELY_STRETCH:
             yield np.isin(np.arange(len(numbers)), samples)

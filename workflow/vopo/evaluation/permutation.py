@@ -5,53 +5,84 @@ from dataclasses import replace
 
 import numpy as np
 
-from vopo.arrays import Vector, random_stream
-from vopo.evaluation.exchanges import Exchanges, find_exchanges
+from vopo.arrays import Matrix, Vector, random_stream
+from vopo.evaluation.exchanges import Exchanges
+from vopo.evaluation.nuisance import Nuisance
+from vopo.evaluation.residuals import filled_within_strata, residual_features
 from vopo.evaluation.settings import CrossValidation
-from vopo.evaluation.significance import ENOUGH_AS_GOOD, PermutationChunk, is_as_good
+from vopo.evaluation.significance import ENOUGH_AS_GOOD, PermutationChunk, deciding_exchanges, is_as_good
 from vopo.evaluation.splits import draw_splits
 from vopo.evaluation.validation import predict_splits
 from vopo.features.blocks import Block
-from vopo.features.gaps import column_medians, fill_gaps
 from vopo.learners.chain import split_predictor
 from vopo.learners.choice import choose_learner
 from vopo.outcomes.base import Outcomes
-from vopo.outcomes.levels import number_levels
+from vopo.outcomes.linear import partial_correlation
+from vopo.project.design import Design
 
 Statistic = Callable[[Outcomes], float]
 
+MOST_UNADJUSTED = 250
+"""Permutations for the test that allows for nothing, where it only tells `confounded` from `no evidence`."""
+
 
 def permute(
-    variables: Block, outcomes: Outcomes, batches: list[str], quick: CrossValidation, numbers: range
+    variables: Block,
+    design: Design,
+    quick: CrossValidation,
+    numbers: range,
+    *,
+    equalised: Block | None = None,
+    enough: int = ENOUGH_AS_GOOD,
 ) -> PermutationChunk:
-    """Score the permutations with these numbers, among all samples and within any batches."""
-    statistic = quick_statistic(variables, quick)
-    observed = statistic(outcomes)
+    """Score the permutations with these numbers: for the test that decides, and for one that allows for nothing.
 
-    def scores(exchanges: Exchanges) -> Vector:
-        return permuted_scores(statistic, exchanges, observed, numbers, seed=quick.seed)
-
-    within_batches = scores(find_exchanges(outcomes, number_levels(batches))) if batches else np.empty(0)
-    return PermutationChunk(observed, scores(find_exchanges(outcomes)), within_batches)
-
-
-def quick_statistic(variables: Block, quick: CrossValidation) -> Statistic:
-    """The test is exact because true and permuted outcomes get the same score.
-
-    So work that sees no outcome is done once for all of them: filling the gaps, and whatever the learner can share.
+    `equalised` holds the variables from equal numbers of cells, where the verdict must rest on those.
     """
-    filled = replace(variables, values=fill_gaps(variables.values, column_medians(variables.values)))
-    predict = split_predictor(choose_learner(quick.classifier, trees=quick.trees), filled)
+    outcomes = design.outcomes.ranked()
 
-    def statistic(outcomes: Outcomes) -> float:
+    def scores(block: Block, nuisance: Nuisance, numbers: range) -> Vector:
+        statistic = quick_statistic(block, nuisance, quick)
+        observed = statistic(outcomes)
+        exchanges = deciding_exchanges(outcomes, nuisance)
+        permuted = permuted_scores(statistic, exchanges, observed, numbers, seed=quick.seed, enough=enough)
+        return np.append(observed, permuted)
+
+    nuisance = Nuisance.of(design)
+    deciding = scores(equalised or variables, nuisance, numbers)
+    few = range(numbers.start, min(numbers.stop, MOST_UNADJUSTED))
+    if not few or not (nuisance.terms or equalised):
+        return PermutationChunk(deciding, unadjusted=np.empty(0))
+    return PermutationChunk(deciding, scores(variables, replace(nuisance, terms=[]), few))
+
+
+def quick_statistic(variables: Block, nuisance: Nuisance, quick: CrossValidation) -> Statistic:
+    """True and permuted outcomes get the same score, so work that sees no outcome is done once for all of them.
+
+    Where permutations cannot stay within strata, the nuisance is removed from the variables, and once more from the
+    predictions and the outcome, whose partial correlation is then the score.
+    """
+    random = random_stream(quick.seed, "gaps")
+    prepare = filled_within_strata if nuisance.is_strata else residual_features
+    predict = split_predictor(choose_learner(quick.classifier, trees=quick.trees), prepare(variables, nuisance, random))
+
+    def predicted(outcomes: Outcomes) -> Matrix:
         splits = draw_splits(outcomes, splits=quick.splits, stratify=quick.stratify, seed=quick.seed)
-        return outcomes.score(np.nanmean(predict_splits(predict, outcomes, splits).values, axis=0))
+        return np.nanmean(predict_splits(predict, outcomes, splits).values, axis=0)
 
-    return statistic
+    if nuisance.is_strata:
+        return lambda outcomes: outcomes.score(predicted(outcomes))
+    return lambda outcomes: partial_correlation(outcomes.targets(), predicted(outcomes), nuisance.basis)
 
 
 def permuted_scores(
-    statistic: Statistic, exchanges: Exchanges, observed: float, numbers: range, *, seed: int
+    statistic: Statistic,
+    exchanges: Exchanges,
+    observed: float,
+    numbers: range,
+    *,
+    seed: int,
+    enough: int = ENOUGH_AS_GOOD,
 ) -> Vector:
     """Score these permutations, until enough have done as well. By then the whole test has stopped too."""
     scores = []
@@ -59,6 +90,6 @@ def permuted_scores(
     for number in numbers:
         scores.append(statistic(exchanges.permute(random_stream(seed, "permutation", number))))
         as_good += is_as_good(scores[-1], observed)
-        if as_good == ENOUGH_AS_GOOD:
+        if as_good == enough:
             break
     return np.array(scores)

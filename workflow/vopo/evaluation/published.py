@@ -1,6 +1,6 @@
 """summary.json. Users' programs read its keys, so they change only by addition."""
 
-from vopo.evaluation.findings import Census, HoldoutSummary, OverviewRow, Significance, Summary
+from vopo.evaluation.findings import Census, HoldoutSummary, OverviewRow, Significance, Summary, Verdict
 from vopo.outcomes.scores import Accuracy, Estimate
 
 Keys = dict[str, object]
@@ -16,6 +16,7 @@ def published_summary(summary: Summary, among_others: OverviewRow) -> Keys:
         "cautions": among_others.cautions,
         "splits": summary.splits,
         **_significance(summary.significance),
+        **_adjustment(summary),
         **_accuracy(summary.accuracy),
         "baselines": _null_models(summary),
         "notes": summary.notes,
@@ -50,16 +51,37 @@ def _significance(significance: Significance | None) -> Keys:
         return {}
     test = significance.test
     keys: Keys = {"permutations": len(test.permuted), "smallest_possible_p_value": test.smallest_p_value}
-    if significance.ignoring_batches:
-        keys["batch"] = significance.batch
-        keys["p_value_ignoring_batches"] = significance.ignoring_batches.p_value
+    if significance.unadjusted:
+        keys["unadjusted_p_value"] = significance.unadjusted.p_value
+    return keys
+
+
+def _adjustment(summary: Summary) -> Keys:
+    adjustment = summary.adjustment
+    if not adjustment:
+        return {}
+    name = f"adjusted_{summary.metric.key}"
+    keys: Keys = {"adjusted_for": adjustment.names, name: None, f"{name}_ci": None, **_estimate(name, adjustment.score)}
+    if summary.verdict is Verdict.CONFOUNDED:
+        keys["confounded_with"] = adjustment.confounders
+    if adjustment.equal_cells:
+        keys["equal_cells"] = adjustment.equal_cells
+    if adjustment.batch and summary.significance and summary.significance.unadjusted:
+        keys["batch"] = adjustment.batch
+        keys["p_value_ignoring_batches"] = summary.significance.unadjusted.p_value
     return keys
 
 
 def _accuracy(accuracy: Accuracy | None) -> Keys:
     if not accuracy:
         return {}
-    return {"recall": accuracy.by_class, **accuracy.figures} if accuracy.by_class else {**accuracy.figures}
+    keys: Keys = {}
+    for name, share in accuracy.of_two_classes.items():
+        keys |= _estimate(name, share) or {name: None}
+    if accuracy.by_class:
+        keys["recall"] = {name: share.value for name, share in accuracy.by_class.items()}
+        keys["recall_ci"] = {name: [share.low, share.high] for name, share in accuracy.by_class.items()}
+    return keys | {"balanced_accuracy": accuracy.balanced}
 
 
 def _null_models(summary: Summary) -> dict[str, Keys]:

@@ -1,14 +1,15 @@
 """From the scores of permutations to p-values, with Besag and Clifford's early stop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from vopo.arrays import Vector
 from vopo.evaluation.exchanges import Exchanges, find_exchanges
 from vopo.evaluation.findings import PermutationTest, Significance
-from vopo.outcomes.levels import number_levels
+from vopo.evaluation.nuisance import Nuisance
+from vopo.outcomes.base import Outcomes
 from vopo.project.design import Design
 
 ENOUGH_AS_GOOD = 20
@@ -17,26 +18,37 @@ _TIE = 1e-9
 
 @dataclass(frozen=True)
 class PermutationChunk:
-    observed: float
-    permuted: Vector
-    within_batches: Vector
+    """For each test, the score of the true outcomes and then those of this chunk's permutations."""
+
+    deciding: Vector
+    unadjusted: Vector
+    """Empty where there is nothing to allow for."""
 
 
 def is_as_good(score: float, observed: float) -> bool:
     return score >= observed - _TIE
 
 
+def deciding_exchanges(outcomes: Outcomes, nuisance: Nuisance) -> Exchanges:
+    return find_exchanges(outcomes, nuisance.strata if nuisance.is_strata else None)
+
+
 def conclude_tests(design: Design, chunks: Sequence[PermutationChunk]) -> Significance | None:
-    """The test among all samples, and the one within batches, which decides where there are any."""
+    """The test that allows for all that the study knows, and beside it the one that allows for nothing."""
     if not chunks:
         return None
-    observed = chunks[0].observed
-    among_all = conclude(observed, [chunk.permuted for chunk in chunks], find_exchanges(design.outcomes))
-    if not design.batches:
-        return Significance(among_all)
-    exchanges = find_exchanges(design.outcomes, number_levels(design.batches))
-    within_batches = conclude(observed, [chunk.within_batches for chunk in chunks], exchanges)
-    return Significance(within_batches, ignoring_batches=among_all, batch=design.batch_name)
+    outcomes = design.outcomes
+    nuisance = Nuisance.of(design)
+    permuted = [chunk.deciding[1:] for chunk in chunks]
+    test = conclude(float(chunks[0].deciding[0]), permuted, deciding_exchanges(outcomes, nuisance))
+    if nuisance.explains_all(outcomes):
+        test = replace(test, p_value=1.0, smallest_p_value=1.0)
+    if not len(chunks[0].unadjusted):
+        return Significance(test)
+    permuted = [chunk.unadjusted[1:] for chunk in chunks]
+    unadjusted = conclude(float(chunks[0].unadjusted[0]), permuted, find_exchanges(outcomes))
+    within_strata = bool(nuisance.terms) and nuisance.is_strata
+    return Significance(test, unadjusted, is_within_strata=within_strata, is_partial_correlation=not nuisance.is_strata)
 
 
 def conclude(observed: float, chunks: Sequence[Vector], exchanges: Exchanges) -> PermutationTest:

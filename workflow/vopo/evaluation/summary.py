@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from vopo.evaluation.adjustment import adjust
 from vopo.evaluation.cautions import cautions_among_analyses, find_cautions
+from vopo.evaluation.equal_cells import EqualCells
 from vopo.evaluation.findings import Census, HoldoutSummary, MethodScores, Overview, OverviewRow, Summary
 from vopo.evaluation.null_models import NullModels
 from vopo.evaluation.significance import PermutationChunk, conclude_tests, holm
@@ -21,6 +23,7 @@ def summarise(
     null_models: NullModels,
     *,
     seed: int,
+    equal: EqualCells | None = None,
     holdout: HoldoutSummary | None = None,
     methods: MethodScores | None = None,
     notes: Sequence[str] = (),
@@ -28,6 +31,7 @@ def summarise(
     outcomes = design.outcomes
     score = outcomes.estimate(predictions.pooled())
     significance = conclude_tests(design, permutations)
+    adjustment = adjust(design, predictions, equal)
     summary = Summary(
         outcome=outcomes.name,
         census=Census.of(design),
@@ -36,9 +40,10 @@ def summarise(
         accuracy=outcomes.accuracy(predictions),
         splits=len(predictions.values),
         significance=significance,
-        verdict=reach_verdict(significance) if significance else None,
-        sentence=explain(outcomes.name, outcomes.metric.describe(score), significance),
+        verdict=reach_verdict(significance, adjustment) if significance else None,
+        sentence=explain(outcomes.name, outcomes.metric, score, adjustment, significance),
         cautions=[],
+        adjustment=adjustment,
         null_models=null_models.scores(outcomes),
         gain=null_models.gain(outcomes, predictions, seed=seed),
         holdout=holdout,
@@ -56,6 +61,7 @@ def list_analyses(summaries: Mapping[str, Summary]) -> Overview:
 
 
 def _row(name: str, summary: Summary, adjusted_p_value: float | None) -> OverviewRow:
+    adjusted = summary.adjustment.score if summary.adjustment else None
     return OverviewRow(
         analysis=name,
         metric=summary.metric.key,
@@ -70,4 +76,8 @@ def _row(name: str, summary: Summary, adjusted_p_value: float | None) -> Overvie
         sentence=summary.sentence,
         holdout=summary.holdout.sentence if summary.holdout else "",
         cautions=cautions_among_analyses(summary, adjusted_p_value),
+        adjusted_for=summary.adjustment.words if summary.adjustment else "",
+        adjusted_score=adjusted.value if adjusted else None,
+        adjusted_low=adjusted.low if adjusted else None,
+        adjusted_high=adjusted.high if adjusted else None,
     )

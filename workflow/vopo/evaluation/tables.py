@@ -16,8 +16,9 @@ def prediction_table(design: Design, predictions: Predictions) -> pd.DataFrame:
 def permutation_table(significance: Significance) -> pd.DataFrame:
     """The quick score of the true outcomes, as permutation 0, and of each permutation that counted."""
     tests = {"all": significance.test}
-    if significance.ignoring_batches:
-        tests = {"all": significance.ignoring_batches, "within_batches": significance.test}
+    if significance.unadjusted:
+        deciding = "within_batches" if significance.is_within_strata else "adjusted"
+        tests = {"all": significance.unadjusted, deciding: significance.test}
     return pd.DataFrame(
         {"scheme": scheme, "permutation": number, "score": score}
         for scheme, test in tests.items()

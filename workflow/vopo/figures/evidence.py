@@ -40,23 +40,27 @@ def draw_evidence(gallery: Gallery, evidence: Evidence, summary: Summary, design
 def draw_permutations(gallery: Gallery, significance: Significance, metric: Metric) -> None:
     """A panel per test, the deciding one first."""
     tests = {"Outcomes shuffled": significance.test}
-    if significance.ignoring_batches:
+    if significance.unadjusted:
         tests = {
-            f"Shuffled within each {shorten(significance.batch, 18)}": significance.test,
-            "Shuffled ignoring batches": significance.ignoring_batches,
+            "Outcomes shuffled, adjusted": significance.test,
+            "Outcomes shuffled, unadjusted": significance.unadjusted,
         }
-    edges = np.linspace(metric.lowest, 1, _BINS + 1)
+    lowest = -1 if significance.is_partial_correlation else metric.lowest
+    edges = np.linspace(lowest, 1, _BINS + 1)
     width = edges[1] - edges[0]
     figure = blank_figure(HALF_WIDTH, HALF_WIDTH)
-    grid = add_panels(figure, rows=len(tests), sharex=True)
+    grid = add_panels(figure, rows=len(tests), sharex=not significance.is_partial_correlation)
     for axes, (title, test) in zip(grid, tests.items(), strict=True):
-        counts = np.histogram(np.clip(test.permuted, metric.lowest, 1), edges)[0]
+        counts = np.histogram(np.clip(test.permuted, lowest, 1), edges)[0]
         upright_bars(axes, edges[:-1] + width / 2, counts, width=width, facecolor=PALE, edgecolor="white", lw=0.3)
-        axes.axvline(test.observed, color=ALERT, linewidth=1.6, label=f"True outcomes: {test.observed:.2f}")
+        axes.axvline(test.observed, color=ALERT, linewidth=1.6, label="True outcomes")
         axes.set_title(f"{title}\np = {test.p_value:.2g} from {len(test.permuted):,} permutations")
         axes.set_ylabel("Permutations")
         axes.locator_params(axis="y", integer=True, nbins=4)
     grid[-1].set_xlabel(f"{metric.title} of the quick model")
+    if significance.is_partial_correlation:
+        grid[0].set_xlabel("Partial correlation of the quick model")
+        grid[-1].set_xlim(metric.lowest, 1)
     figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower right")
     gallery.add("permutations", figure, permutation_table(significance))
 
@@ -86,11 +90,14 @@ def draw_null_models(gallery: Gallery, summary: Summary, design: Design) -> None
 
 def _predictors(summary: Summary, design: Design) -> Iterator[_Predictor]:
     yield _Predictor("The cells", summary.score, ACCENT)
+    if summary.adjustment and summary.adjustment.score:
+        yield _Predictor("The cells, adjusted", summary.adjustment.score, ACCENT)
     if summary.holdout and summary.holdout.score:
         yield _Predictor("The cells, on holdout samples", summary.holdout.score, ACCENT)
     labels = {
         "batch": f"Batch alone ({shorten(design.batch_name, 30)})",
         "cell_count": "Number of cells alone",
+        "share_removed": "Share cleaned out alone",
         "covariates": f"Covariates alone ({shorten(', '.join(design.covariates), 30)})",
     }
     for name, label in labels.items():

@@ -1,6 +1,7 @@
 """An outcome of two or more classes, scored by the area under the ROC curve."""
 
 from dataclasses import dataclass
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.outcomes.base import Outcomes, Shortage, TableColumns, middle_of_splits
 from vopo.outcomes.levels import number_levels
+from vopo.outcomes.matched import matched_auc
 from vopo.outcomes.predictions import Predictions
-from vopo.outcomes.scores import Z95, Accuracy, Metric, effective_subjects
+from vopo.outcomes.scores import Z95, Accuracy, Estimate, Metric, effective_subjects, wilson
 
 if TYPE_CHECKING:
     from vopo.outcomes.contrasts import Contrast
@@ -59,14 +61,27 @@ class Classes(Outcomes):
         plausible = truth[(score - truth) ** 2 <= Z95**2 * inflation * np.mean(variances, axis=0)]
         return float(plausible.min(initial=score)), float(plausible.max(initial=score))
 
+    def adjusted_estimate(self, predictions: Predictions, nuisance: Matrix, strata: Indices) -> Estimate | None:
+        """A class that the nuisance sets wholly apart from the others has no AUC, and does not count."""
+        by_class = [
+            matched_auc(self.values == label, predictions.values[..., label], self.subjects, nuisance, strata)
+            for label in self._scored_classes()
+        ]
+        matched = [each for each in by_class if each]
+        if not matched:
+            return None
+        return self.around(fmean(each.value for each in matched), widening=fmean(each.widening for each in matched))
+
     def class_sizes(self) -> dict[str, int]:
         return dict(zip(self.classes, np.bincount(self.values, minlength=len(self.classes)).tolist(), strict=True))
 
     def accuracy(self, predictions: Predictions) -> Accuracy:
         correct = call_classes(predictions) == self.values
-        recall: dict[str, float | None] = dict.fromkeys(self.classes)
+        recall: dict[str, Estimate | None] = dict.fromkeys(self.classes)
         for label in np.unique(self.values):
-            recall[self.classes[label]] = float(correct[self.values == label].mean())
+            members = self.values == label
+            share = float(correct[members].mean())
+            recall[self.classes[label]] = wilson(share, effective_subjects(self.subjects[members]))
         return Accuracy(recall)
 
     def validation_columns(self, predictions: Predictions) -> TableColumns:

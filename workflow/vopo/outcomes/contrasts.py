@@ -26,6 +26,8 @@ class EffectName:
     """Its name in a sentence."""
     axis: str
     """Its name in a figure."""
+    is_ratio: bool = False
+    """Whether no effect is 1, and figures show it on a log scale."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,10 @@ class Statistics(NamedTuple):
 
 @dataclass(frozen=True)
 class Contrast(ABC):
-    """`values` are always samples x columns without gaps, and `batches` each sample's, counted from 0."""
+    """`values` are always samples x columns without gaps, and `nuisance` is what to allow for.
+
+    That is samples x columns too, which span a constant and need not be independent.
+    """
 
     outcomes: Outcomes
 
@@ -55,10 +60,10 @@ class Contrast(ABC):
     effect_method: ClassVar = "Hodges-Lehmann effect sizes"
 
     @abstractmethod
-    def p_values(self, values: Matrix, batches: Indices) -> Vector: ...
+    def p_values(self, values: Matrix, nuisance: Matrix) -> Vector: ...
 
     @abstractmethod
-    def effects(self, values: Matrix, batches: Indices) -> Effects: ...
+    def effects(self, values: Matrix, nuisance: Matrix) -> Effects: ...
 
     @abstractmethod
     def describe_test(self) -> str:
@@ -89,14 +94,14 @@ class Contrast(ABC):
 
 
 class QuantityContrast(Contrast):
-    def p_values(self, values: Matrix, batches: Indices) -> Vector:
-        return self._test(batches).p_values(values)
+    def p_values(self, values: Matrix, nuisance: Matrix) -> Vector:
+        return self._test(nuisance).p_values(values)
 
-    def effects(self, values: Matrix, batches: Indices) -> Effects:
-        test = self._test(batches)
+    def effects(self, values: Matrix, nuisance: Matrix) -> Effects:
+        test = self._test(nuisance)
         standardised = self.outcomes.values / self.outcomes.values.std(ddof=1)
         shifts = test.shifts(values, standardised - standardised.min(), error=ERROR)
-        signs = _z_scores(values, test, self._test(np.zeros_like(batches)))
+        signs = _z_scores(values, test, self._test(no_nuisance(len(values))))
         return Effects(shifts, _directions(signs, self.describe_rise(), f"falls with {self.outcomes.name}"))
 
     def describe_test(self) -> str:
@@ -108,22 +113,22 @@ class QuantityContrast(Contrast):
     def describe_effect(self) -> str:
         return f"per standard deviation of {shorten(self.outcomes.name, 20)}"
 
-    def _test(self, batches: Indices) -> RankTest:
-        return RankTest.of_trend(self.outcomes.values, self.outcomes.subjects, batches)
+    def _test(self, nuisance: Matrix) -> RankTest:
+        return RankTest.of_trend(self.outcomes.values, self.outcomes.subjects, nuisance)
 
 
 class ClassContrast(Contrast):
     outcomes: Classes
 
-    def p_values(self, values: Matrix, batches: Indices) -> Vector:
-        return self._among_all(self.outcomes.subjects, batches).p_values(values)
+    def p_values(self, values: Matrix, nuisance: Matrix) -> Vector:
+        return self._among_all(self.outcomes.subjects, nuisance).p_values(values)
 
-    def effects(self, values: Matrix, batches: Indices) -> Effects:
+    def effects(self, values: Matrix, nuisance: Matrix) -> Effects:
         """Of more than two classes, the one that stands out most is set against the rest."""
         candidates = np.array([POSITIVE]) if self.outcomes.is_binary else np.unique(self.outcomes.values)
         subjects = self.outcomes.subjects
-        tests = [self._against_the_rest(label, subjects, batches) for label in candidates]
-        plain_tests = [self._against_the_rest(label, subjects, np.zeros_like(batches)) for label in candidates]
+        tests = [self._against_the_rest(label, subjects, nuisance) for label in candidates]
+        plain_tests = [self._against_the_rest(label, subjects, no_nuisance(len(values))) for label in candidates]
         z_scores = np.array([_z_scores(values, *pair) for pair in zip(tests, plain_tests, strict=True)])
         picked = np.abs(z_scores).argmax(axis=0)
         # the class is picked after looking, so its interval is widened for the number of candidates
@@ -170,10 +175,10 @@ class ClassContrast(Contrast):
         subjects = self.outcomes.subjects
         if statistic == "rank_sum":  # which ignores pairing
             subjects = number_levels(zip(subjects, labels, strict=True))
-        one_batch = np.zeros_like(subjects)
-        last = self._against_the_rest(len(self.outcomes.classes) - 1, subjects, one_batch)
+        nothing = no_nuisance(len(subjects))
+        last = self._against_the_rest(len(self.outcomes.classes) - 1, subjects, nothing)
         of_last = last.p_values(values)
-        of_all = of_last if self.outcomes.is_binary else self._among_all(subjects, one_batch).p_values(values)
+        of_all = of_last if self.outcomes.is_binary else self._among_all(subjects, nothing).p_values(values)
         return Statistics(of_all, -np.log10(of_last) * np.sign(last.z_scores(values)))
 
     def group_medians(self, values: Matrix) -> dict[str, Vector]:
@@ -182,17 +187,21 @@ class ClassContrast(Contrast):
         medians = by_subject.groupby(level=0).median()
         return {self.outcomes.classes[label]: medians.loc[label].to_numpy() for label in medians.index}
 
-    def _among_all(self, subjects: Indices, batches: Indices) -> RankTest:
-        return RankTest.of_groups(self.outcomes.values, len(self.outcomes.classes), subjects, batches)
+    def _among_all(self, subjects: Indices, nuisance: Matrix) -> RankTest:
+        return RankTest.of_groups(self.outcomes.values, len(self.outcomes.classes), subjects, nuisance)
 
-    def _against_the_rest(self, label: int, subjects: Indices, batches: Indices) -> RankTest:
-        return RankTest.of_groups((self.outcomes.values == label).astype(np.intp), 2, subjects, batches)
+    def _against_the_rest(self, label: int, subjects: Indices, nuisance: Matrix) -> RankTest:
+        return RankTest.of_groups((self.outcomes.values == label).astype(np.intp), 2, subjects, nuisance)
 
 
-def _z_scores(values: Matrix, within_batches: RankTest, ignoring_batches: RankTest) -> Vector:
-    """Within batches, unless they leave nothing to compare."""
-    z_scores = within_batches.z_scores(values)
-    return z_scores if z_scores.any() else ignoring_batches.z_scores(values)
+def no_nuisance(samples: int) -> Matrix:
+    return np.ones((samples, 1))
+
+
+def _z_scores(values: Matrix, adjusted: RankTest, unadjusted: RankTest) -> Vector:
+    """Allowing for the nuisance, unless it leaves nothing to compare."""
+    z_scores = adjusted.z_scores(values)
+    return z_scores if z_scores.any() else unadjusted.z_scores(values)
 
 
 def _directions(signs: Vector, rise: str, fall: str) -> Vector:

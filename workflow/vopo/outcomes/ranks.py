@@ -14,6 +14,7 @@ from scipy.stats import chi2, mannwhitneyu, norm, rankdata, wilcoxon
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.outcomes.levels import number_levels
+from vopo.outcomes.linear import orthonormal, unexplained
 
 _TINY = 1e-9
 _HALVINGS = 22
@@ -30,59 +31,59 @@ class Shifts(NamedTuple):
 
 @dataclass(frozen=True)
 class RankTest:
-    """A unit is the mean of a subject's samples that share an outcome and a batch."""
+    """A unit is the mean of a subject's samples that share an outcome and a row of the nuisance."""
 
     to_units: sparse.csr_array
     to_subjects: sparse.csr_array
     subjects: Indices
     """Each unit's subject."""
-    batches_between: Matrix
-    """An orthonormal basis, over subjects, of what batches explain."""
+    nuisance_between: Matrix
+    """An orthonormal basis, over subjects, of what the nuisance explains."""
     between: Matrix
-    """Subjects x terms: the outcome, less what batches explain."""
+    """Subjects x terms: the outcome, less what the nuisance explains."""
     within: Matrix
-    """Units x terms: the outcome, less what subjects and batches explain."""
-    batches_within: Matrix
+    """Units x terms: the outcome, less what subjects and the nuisance explain."""
+    nuisance_within: Matrix
     two_groups: bool
 
     @classmethod
-    def of_groups(cls, groups: Indices, count: int, subjects: Indices, batches: Indices) -> Self:
+    def of_groups(cls, groups: Indices, count: int, subjects: Indices, nuisance: Matrix) -> Self:
         """Each group but the first is a term."""
-        return cls._of(groups, subjects, batches, lambda units: np.eye(count)[units, 1:], two_groups=count == 2)
+        return cls._of(groups, subjects, nuisance, lambda units: np.eye(count)[units, 1:], two_groups=count == 2)
 
     @classmethod
-    def of_trend(cls, numbers: Vector, subjects: Indices, batches: Indices) -> Self:
+    def of_trend(cls, numbers: Vector, subjects: Indices, nuisance: Matrix) -> Self:
         """The one term is the rank of the number."""
-        return cls._of(numbers, subjects, batches, lambda units: rankdata(units)[:, None] / len(units))
+        return cls._of(numbers, subjects, nuisance, lambda units: rankdata(units)[:, None] / len(units))
 
     @classmethod
     def _of(
         cls,
         outcome: Vector,
         subjects: Indices,
-        batches: Indices,
+        nuisance: Matrix,
         as_terms: Callable[[Vector], Matrix],
         *,
         two_groups: bool = False,
     ) -> Self:
-        units = number_levels(zip(subjects, outcome, batches, strict=True))
+        units = number_levels(zip(subjects, outcome, map(np.ndarray.tobytes, nuisance), strict=True))
         first = np.unique(units, return_index=True)[1]
         owners = number_levels(subjects[first].tolist())
         to_subjects = _averaging(owners)
         terms = as_terms(outcome[first])
-        in_batch = np.eye(batches.max() + 1)[batches[first]]
+        known = nuisance[first]
         departures = terms - (to_subjects @ terms)[owners]
         varies = (to_subjects @ np.abs(departures)).sum(axis=1, keepdims=True)[owners] > _TINY
-        batches_between = _basis(to_subjects @ in_batch)
-        batches_within = _basis(varies * (in_batch - (to_subjects @ in_batch)[owners]))
+        nuisance_between = orthonormal(to_subjects @ known)
+        nuisance_within = orthonormal(varies * (known - (to_subjects @ known)[owners]))
         return cls(
             to_units=_averaging(units),
             to_subjects=to_subjects,
             subjects=owners,
-            batches_between=batches_between,
-            between=_less(to_subjects @ terms, batches_between),
-            within=_less(departures, batches_within),
-            batches_within=batches_within,
+            nuisance_between=nuisance_between,
+            between=unexplained(to_subjects @ terms, nuisance_between),
+            within=unexplained(departures, nuisance_within),
+            nuisance_within=nuisance_within,
             two_groups=two_groups,
         )
 
@@ -91,9 +92,9 @@ class RankTest:
         units = self.to_units @ values
         means = self.to_subjects @ units
         step = 1 / (len(means) + 1)
-        ranks = _less(rankdata(np.round(means, 12), axis=0) * step, self.batches_between)
+        ranks = unexplained(rankdata(np.round(means, 12), axis=0) * step, self.nuisance_between)
         statistic = ranks.T @ self.between
-        freedom = max(len(means) - self.batches_between.shape[1], 1)
+        freedom = max(len(means) - self.nuisance_between.shape[1], 1)
         covariance = np.multiply.outer((ranks**2).sum(axis=0) / freedom, self.between.T @ self.between)
 
         paired = np.flatnonzero(self.within.any(axis=1))
@@ -102,7 +103,10 @@ class RankTest:
             sums = self._signed_rank_sums(units[paired] - means[self.subjects[paired]], paired) * step
             statistic += sums.sum(axis=0)
             # the variance comes from each subject's own sum, so more samples of a subject are not more subjects
-            covariance += np.einsum("sci,scj->cij", sums, sums)
+            # and each column of the nuisance that was fitted within subjects has taken a degree of freedom from it
+            comparisons = len(paired) - len(np.unique(self.subjects[paired]))
+            shrinkage = max(comparisons - self.nuisance_within.shape[1], 1) / max(comparisons, 1)
+            covariance += np.einsum("sci,scj->cij", sums, sums) / shrinkage
         # the continuity correction stops short of 0, to keep the sign
         correction = step / 2 if self.two_groups else 0
         size = np.maximum(np.abs(statistic) - correction, _TINY)
@@ -112,7 +116,7 @@ class RankTest:
         """Subjects x columns x terms. A pair's sum is half the signed rank of its difference."""
         departures = np.round(departures, 12)
         signed_ranks = np.sign(departures) * (rankdata(np.abs(departures), axis=0) + 0.5) / 4
-        signed_ranks = _less(signed_ranks, self.batches_within[paired])
+        signed_ranks = unexplained(signed_ranks, self.nuisance_within[paired])
         of_subject = (self.to_subjects[:, paired] > 0).astype(np.float64)
         return np.stack([of_subject @ (signed_ranks * term[:, None]) for term in self.within[paired].T], axis=2)
 
@@ -128,12 +132,12 @@ class RankTest:
     def _make_exact(self, p_values: Vector, units: Matrix) -> None:
         """Plain pairs and plain groups have exact p-values, in the columns without ties."""
         subjects = len(self.between)
-        if len(units) == 2 * subjects and self.within.all() and not self.batches_within.size:
+        if len(units) == 2 * subjects and self.within.all() and not self.nuisance_within.size:
             changes = np.round(self.to_subjects @ (units * self.within), 12)
             untied = _untied(np.abs(changes)) & changes.all(axis=0)
             if untied.any():
                 p_values[untied] = wilcoxon(changes[:, untied], method="exact").pvalue
-        elif len(units) == subjects and self.batches_between.shape[1] == 1:
+        elif len(units) == subjects and self.nuisance_between.shape[1] == 1:
             untied = _untied(units)
             second = self.between[:, 0] > 0
             if untied.any():
@@ -190,14 +194,3 @@ def _untied(values: Matrix) -> Mask:
 
 def _averaging(levels: Indices) -> sparse.csr_array:
     return sparse.csr_array((1 / np.bincount(levels)[levels], (levels, np.arange(len(levels)))))
-
-
-def _basis(columns: Matrix) -> Matrix:
-    vectors, lengths, _ = np.linalg.svd(columns, full_matrices=False)
-    return vectors[:, lengths > _TINY]
-
-
-def _less(values: Matrix, basis: Matrix) -> Matrix:
-    """What the basis leaves unexplained, with rounding error set to 0."""
-    left = values - basis @ (basis.T @ values)
-    return np.where(np.abs(left) > _TINY, left, 0)

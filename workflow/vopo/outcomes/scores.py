@@ -48,24 +48,33 @@ class Estimate:
 class Accuracy:
     """How often samples were called as their own class."""
 
-    recall: dict[str, float | None]
+    recall: dict[str, Estimate | None]
     """By class, in the classes' order. None for one that no sample has."""
 
     @property
-    def figures(self) -> dict[str, float | None]:
-        """Sensitivity and specificity where there are two classes, and the mean recall."""
-        balanced = float(np.mean([share for share in self.recall.values() if share is not None]))
-        if len(self.recall) != 2:
-            return {"balanced_accuracy": balanced}
-        specificity, sensitivity = self.recall.values()
-        return {"sensitivity": sensitivity, "specificity": specificity, "balanced_accuracy": balanced}
+    def balanced(self) -> float:
+        return float(np.mean([share.value for share in self.recall.values() if share]))
 
     @property
-    def by_class(self) -> dict[str, float]:
-        """The recall of each class that has samples, unless sensitivity and specificity already give it."""
-        if len(self.recall) == 2:
+    def of_two_classes(self) -> dict[str, Estimate | None]:
+        """Sensitivity and specificity, if there are two classes."""
+        if len(self.recall) != 2:
             return {}
-        return {name: share for name, share in self.recall.items() if share is not None}
+        specificity, sensitivity = self.recall.values()
+        return {"sensitivity": sensitivity, "specificity": specificity}
+
+    @property
+    def by_class(self) -> dict[str, Estimate]:
+        """The recall of each class that has samples, unless sensitivity and specificity already give it."""
+        return {} if self.of_two_classes else {name: share for name, share in self.recall.items() if share}
+
+
+def wilson(share: float, count: float) -> Estimate:
+    """A share of `count` trials, with Wilson's interval."""
+    pull = Z95**2 / count
+    centre = (share + pull / 2) / (1 + pull)
+    margin = (pull * share * (1 - share) + pull**2 / 4) ** 0.5 / (1 + pull)
+    return Estimate(share, max(min(centre - margin, share), 0.0), min(max(centre + margin, share), 1.0))
 
 
 def effective_subjects(subjects: Indices) -> float:

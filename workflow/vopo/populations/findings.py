@@ -24,6 +24,9 @@ class Differences:
 
     test: str
     """The test in words, such as "signed-rank test within subjects"."""
+    has_batches: bool
+    is_crowded: bool
+    """Whether most frequencies move together, so that each was also tested beside the rest."""
     effect_method: str
     comparison: str
     """What an effect compares, such as "responder against non-responder"."""
@@ -38,8 +41,8 @@ class Differences:
     low: Matrix
     high: Matrix
     p_value: Matrix
-    """Within batches, where there are any."""
-    p_value_ignoring_batches: Matrix | None
+    """Allowing for any batches, covariates and order of acquisition."""
+    unadjusted_p_value: Matrix | None
     fdr: Matrix
     importance: Matrix
     """NaN for a measure that the classifier was not given."""

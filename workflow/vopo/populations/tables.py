@@ -70,7 +70,7 @@ def _evidence(differences: Differences, measures: int | slice, effect: EffectNam
         "direction": differences.direction,
         "p_value": differences.p_value,
         "fdr": differences.fdr,
-        "p_value_ignoring_batches": differences.p_value_ignoring_batches,
+        "p_value_ignoring_batches" if differences.has_batches else "unadjusted_p_value": differences.unadjusted_p_value,
         effect.key: differences.effect,
         "ci_low": differences.low,
         "ci_high": differences.high,

@@ -15,14 +15,16 @@ def day_numbers(dates: Mapping[str, str]) -> dict[str, float]:
     One file's 03/04/2021 could be in March or in April, but a cohort's usually settle it: the spelling is the one
     that reads the most dates, and of several, the one that puts them closest together.
     """
-    readings = [_read(dates, spelling) for spelling in _SPELLINGS]
-    return min(readings, key=lambda days: (-len(days), max(days.values(), default=0) - min(days.values(), default=0)))
+    texts = set(dates.values())
+    days = _read(texts, _ISO)
+    readings = [days | _read(texts - days.keys(), spelling) for spelling in _SPELLINGS]
+    best = min(readings, key=lambda days: (-len(days), max(days.values(), default=0) - min(days.values(), default=0)))
+    return {sample: best[text] for sample, text in dates.items() if text in best}
 
 
-def _read(dates: Mapping[str, str], spelling: str) -> dict[str, float]:
+def _read(texts: set[str], spelling: str) -> dict[str, float]:
     days = {}
-    for text in set(dates.values()):
-        for each in (spelling, _ISO):
-            with suppress(ValueError):
-                days[text] = float(datetime.strptime(re.sub(r"[\s/.,]+", "-", text), each).toordinal())
-    return {sample: days[text] for sample, text in dates.items() if text in days}
+    for text in texts:
+        with suppress(ValueError):
+            days[text] = float(datetime.strptime(re.sub(r"[\s/.,]+", "-", text), spelling).toordinal())
+    return days

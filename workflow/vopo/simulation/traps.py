@@ -16,7 +16,7 @@ from vopo.simulation.features import AFFECTED, POPULATIONS
 FEATURES = 100
 VISITS = 5
 MOVED_BY_AGE = slice(AFFECTED, AFFECTED + 4)
-SAMPLES_PER_SUBJECT = {"repeated": 2, "paired": 2, "time": VISITS}
+SAMPLES_PER_SUBJECT = {"repeated": 2, "paired": 2, "partly paired": 2, "time": VISITS}
 QUANTITIES = ("quantity", "skewed quantity", "time")
 
 
@@ -47,7 +47,7 @@ class TrappedStudy:
     trap: str
     """none, age, batches, split by batch, batch and instrument, drift, separate months, unrelated days, or blanks."""
     shape: str
-    """two classes, three classes, or one of SAMPLES_PER_SUBJECT or QUANTITIES."""
+    """two classes, three classes, unbalanced, or one of SAMPLES_PER_SUBJECT or QUANTITIES."""
     effect: float
     """How far the outcome moves the affected populations, in deviations between samples."""
     seed: int
@@ -58,6 +58,8 @@ class TrappedStudy:
         mixing = world.dirichlet(np.full(POPULATIONS, 0.05), FEATURES).T
         random = random_stream(self.seed, "simulated cohort", draw)
         owners = np.arange(subjects).repeat(SAMPLES_PER_SUBJECT.get(self.shape, 1))
+        if self.shape == "partly paired":  # every other subject lacks one of its samples
+            owners = owners[~np.isin(np.arange(len(owners)) % 8, [2, 7])]
         outcomes, grades = self._outcomes(owners, random)
         handling = self._handling(grades, owners, world.normal(0, 0.7, (4, POPULATIONS)), random)
 
@@ -97,7 +99,15 @@ class TrappedStudy:
             values = np.exp(1.5 * normal) if self.shape == "skewed quantity" else normal
             return Quantity("outcome", values, owners), (normal + 1) / 2
         classes = ["a", "b", "c"] if self.shape == "three classes" else ["control", "case"]
-        values = visits if self.shape == "paired" else owners % len(classes)
+        match self.shape:
+            case "paired":
+                values = visits
+            case "partly paired":
+                values = visits + (owners % 4 == 1)
+            case "unbalanced":
+                values = (owners % 5 == 0).astype(np.intp)
+            case _:
+                values = owners % len(classes)
         return Classes("outcome", values, owners, classes), values / (len(classes) - 1)
 
     def _noise(self, owners: Vector, random: np.random.Generator) -> Matrix:

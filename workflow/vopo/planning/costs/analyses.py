@@ -1,6 +1,7 @@
 """The costs of the jobs that make features and predict from them."""
 
 from vopo.planning.analysis import PlannedAnalysis
+from vopo.planning.costs.cells import cluster
 from vopo.planning.costs.units import Cost, feature_megabytes, label_megabytes, megabytes, pool_megabytes
 from vopo.planning.plan import Plan
 
@@ -49,17 +50,28 @@ def null_models(plan: Plan, analysis: str) -> Cost:
     return Cost(megabytes=6 * batches + 8 * _predictions(planned), seconds=seconds)
 
 
+def equal_cells(plan: Plan, analysis: str) -> Cost:
+    """If it has anything to do, which is known only once the cells are counted."""
+    planned = plan.analyses[analysis]
+    files = [cluster(plan, key) for key in plan.cells.pooled]
+    size = max(file.megabytes for file in files) + 5 * pool_megabytes(plan.cells) + 3 * feature_megabytes(plan.cells)
+    seconds = sum(file.seconds for file in files) + planned.validation.splits * _fit_seconds(
+        planned, planned.validation.trees
+    )
+    return Cost(megabytes=size + 12 * _values(planned), seconds=seconds)
+
+
 def permute(plan: Plan, analysis: str, chunk: str) -> Cost:
     planned = plan.analyses[analysis]
     quick = planned.quick_validation
-    tests = 2 if planned.design.batches else 1
+    tests = 2 if chunk == "0" else 1  # the unadjusted test needs few permutations
     fits = tests * len(planned.permutation_chunks[int(chunk)]) * quick.splits
-    return Cost(megabytes=12 * _values(planned), seconds=fits * _fit_seconds(planned, quick.trees))
+    return Cost(megabytes=30 * _values(planned), seconds=fits * _fit_seconds(planned, quick.trees))
 
 
 def summary(plan: Plan, analysis: str) -> Cost:
     predictions = _predictions(plan.analyses[analysis])
-    return Cost(megabytes=16 * predictions, seconds=predictions)
+    return Cost(megabytes=100 + 16 * predictions, seconds=5 + 3 * predictions)
 
 
 def model(plan: Plan, analysis: str) -> Cost:

@@ -1,0 +1,44 @@
+from pathlib import Path
+
+from vopo.clustering.centers import ClusteredFile
+from vopo.clustering.pool import PooledCenters
+from vopo.clustering.settings import Cohort
+from vopo.clustering.solutions import Solution
+from vopo.clustering.thinning import thinned_centers
+from vopo.evaluation.equal_cells import EqualCells, cell_limit
+from vopo.evaluation.settings import CrossValidation
+from vopo.features.blocks import Block
+from vopo.features.matrices import Frequencies
+from vopo.features.recipe import Recipe
+from vopo.files import load, save
+from vopo.planning.sources import PlannedFile
+from vopo.project.design import Design
+
+
+def main(
+    centers: list[Path],
+    pool: Path,
+    solutions: list[Path],
+    features: Path,
+    variables: Path,
+    files: list[PlannedFile],
+    cohort: Cohort,
+    design: Design,
+    settings: CrossValidation,
+    equal: Path,
+) -> None:
+    limit = cell_limit(design, dict(zip(cohort.samples, load(features, Frequencies).cells.tolist(), strict=True)))
+    if not limit:
+        save(equal, EqualCells.not_needed())
+        return
+    pooled = load(pool, PooledCenters)
+    thinned = {}
+    for sample in design.used_samples:
+        row = cohort.samples.index(sample)
+        file = files[row]
+        own = pooled.centers[pooled.owners == row]
+        clustered = load(centers[row], ClusteredFile)
+        thinned[sample] = thinned_centers(file.file.path, file.reading, clustered, own, file.clustering, limit)
+    recipe = Recipe.behind(load(variables, Block), [load(path, Solution) for path in solutions], cohort)
+    equalised = recipe.describe(thinned).analysed(design.samples, design.baselines)
+    save(equal, EqualCells.of(limit, equalised, design.outcomes, settings))
