@@ -216,7 +216,7 @@ def test_a_run_counts_what_is_outside_and_its_model_gates_new_files(lab):
         assert int(read_rows(lab / "p.tsv")[0]["cells"]) == (events[:, FSC] >= bound).sum()
 
     write_gates(lab, s00=gated(0, bound=510), s01=gated(1, bright=2000))
-    assert jobs_to_run(lab, *targets)["cluster"] == 1
+    assert jobs_to_run(lab)["cluster"] == 1
 
 
 def test_init_lists_the_populations_and_takes_the_last_before_they_branch(lab, capsys):

@@ -14,7 +14,7 @@ from vopo.project.config import typed_path
 from vopo.project.sample_files import readable
 
 _PACKAGES = (
-    *("numpy", "scipy", "scikit-learn", "numba", "pandas", "flowio", "flowutils"),
+    *("numpy", "scipy", "scikit-learn", "numba", "pandas", "flowio", "flowutils", "flowkit"),
     *("matplotlib", "snakemake", "flowsom", "igraph", "umap-learn"),
 )
 
@@ -33,6 +33,7 @@ class Provenance:
 def describe_run(project: CheckedProject) -> Provenance:
     config = project.config
     named = [config.get("samples"), config["panel"], config["cells"]["compensate"], config["populations"]["names"]]
+    named += [config["cells"].get("workspace")]
     named += [analysis.get("table") for analysis in config["analyses"].values()]
     inputs = {text: typed_path(Path(), text) for text in named if text}
     return Provenance(

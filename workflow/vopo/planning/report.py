@@ -34,6 +34,7 @@ def plan_report(
 def notes_without_folders(project: CheckedProject) -> list[str]:
     config = project.config
     typed = [config.get("samples"), config["panel"], config["cells"]["compensate"], config["populations"]["names"]]
+    typed += [config["cells"].get("workspace")]
     typed += [analysis.get("table") for analysis in config["analyses"].values()]
     paths = [*project.files.values(), *(typed_path(Path(), text) for text in typed if text)]
     folders = {folder for parent in {path.parent for path in paths} for folder in (parent, parent.absolute())}
@@ -52,6 +53,7 @@ def _describe_cells(project: CheckedProject, source: PlannedSource) -> ReportedC
     return ReportedCells(
         compensated_files=sum(bool(reading.spillover) for reading in readings),
         spillover_was_supplied=chosen["compensate"] not in _SPILLOVER_CHOICES,
+        population=chosen.get("population"),
         gates=chosen["gates"],
         transform=applied_transform(chosen["transform"]),
         cofactors=sorted({cofactor for reading in readings for cofactor in reading.cofactors}),

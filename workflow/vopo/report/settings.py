@@ -26,6 +26,8 @@ class ReportedCorrection:
 class ReportedCells:
     compensated_files: int
     spillover_was_supplied: bool
+    population: str | None
+    """From the lab's workspace."""
     gates: Gates
     transform: str
     cofactors: list[float]

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
+from vopo import __version__
 from vopo.files import checksum, read_json, slug, write_text
 from vopo.jobs.checksums import signature
 from vopo.jobs.job import WORK
@@ -38,4 +39,4 @@ class Memo:
 
 @cache
 def _code() -> list[str]:
-    return [version("flowkit"), *map(checksum, sorted(Path(__file__).parent.glob("*.py")))]
+    return [__version__, version("flowkit"), *map(checksum, sorted(Path(__file__).parent.glob("*.py")))]

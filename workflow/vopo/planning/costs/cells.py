@@ -6,7 +6,10 @@ from vopo.planning.plan import Plan
 
 def cluster(plan: Plan, sample: str) -> Cost:
     file = plan.files[sample]
-    return _clusterer(file.clustering.method, file.events, len(file.reading.columns))
+    cost = _clusterer(file.clustering.method, file.events, len(file.reading.columns))
+    if not file.reading.population:
+        return cost
+    return Cost(megabytes=cost.megabytes + 250, seconds=cost.seconds + 3 + file.events / 300_000)  # for FlowKit
 
 
 def pool(plan: Plan, source: str) -> Cost:
