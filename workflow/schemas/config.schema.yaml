@@ -103,6 +103,19 @@ properties:
         description: Standardise each sample's markers before clustering it.
         type: boolean
         default: false
+  correction:
+    description: Aligns the markers between batches. Without it nothing is corrected.
+    type: object
+    additionalProperties: false
+    required: [batch]
+    properties:
+      batch:
+        description: The sheet's column that names each sample's batch.
+        type: string
+      reference:
+        description: "The samples that are the same material in every batch: `{kind: control}`. They are not subjects. Without any, each batch is aligned by its own samples."
+        $ref: "#/$defs/filter"
+        default: {}
   metaclustering:
     description: The repeated clustering of all samples' centers.
     type: object

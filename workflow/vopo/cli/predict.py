@@ -11,6 +11,7 @@ from rich.progress import track
 
 from vopo.cells.events import read_header
 from vopo.cells.matching import find_marker
+from vopo.cli import predict_batch
 from vopo.errors import InputError, listed
 from vopo.files import write_table
 from vopo.model.model import Model
@@ -28,15 +29,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="FCS files, or CSV files of cells")
     parser.add_argument("--out", metavar="PREDICTIONS.tsv", type=Path, required=True)
     parser.add_argument("--baseline", metavar="FILE", type=Path, help="for a model of change: the subject's baseline")
+    predict_batch.add_arguments(parser)
     parser.add_argument("--workspace", metavar="FILE", type=Path, help="for a model of a gated population: their gates")
 
 
 def run(arguments: Namespace) -> int:
     model = _with_workspace(load_model(arguments.model), arguments)
     _check(model, arguments)
-    baseline = model.cluster(arguments.baseline) if arguments.baseline else None
+    alignment = predict_batch.find_alignment(model, arguments)
+    baseline = model.cluster(arguments.baseline, alignment) if arguments.baseline else None
     files = track(arguments.files, "Predicting", console=Console(stderr=True))
-    table = model.tabulate([model.answer(model.cluster(path), baseline) for path in files])
+    table = model.tabulate([model.answer(model.cluster(path, alignment), baseline) for path in files])
     table.insert(0, "file", [readable(path) for path in arguments.files])
     write_table(arguments.out, table)
 
@@ -63,7 +66,9 @@ def _check(model: Model, arguments: Namespace) -> None:
         problems.append(f"{arguments.model} predicts from the change since baseline. Name that file with --baseline.")
     if arguments.baseline and not model.question.from_baseline:
         problems.append(f"{arguments.model} does not use a baseline. Leave out --baseline.")
-    for path in filter(None, [*arguments.files, arguments.baseline]):
+    with problems.caught():
+        predict_batch.check(model, arguments)
+    for path in filter(None, [*arguments.files, arguments.baseline, *arguments.reference]):
         with problems.caught():
             _check_markers(model, path)
             model.reading(path)

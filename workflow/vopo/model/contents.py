@@ -12,6 +12,8 @@ from jsonschema import Draft202012Validator
 
 from vopo.clustering.settings import Clustering
 from vopo.clustering.solutions import Solution
+from vopo.correction.alignment import Correction
+from vopo.correction.stored import StoredCorrection
 from vopo.features.recipe import Recipe
 from vopo.learners.chain import Chain
 from vopo.learners.forest import Forest
@@ -38,6 +40,7 @@ def describe(model: Model) -> dict[str, object]:
             "from_baseline": question.from_baseline,
             **({"event": question.outcomes.event} if isinstance(question.outcomes, Survival) else {}),
         },
+        "corrected": model.correction is not None,
         "views": [solution.view for solution in model.recipe.solutions],
     }
 
@@ -46,6 +49,8 @@ def arrays(model: Model) -> dict[str, np.ndarray]:
     assert isinstance(model.chain.predictor, Forest)
     parts: dict[str, object] = {"forest": model.chain.predictor, "cohort": model.cohort}
     parts |= {f"solution{number}": solution for number, solution in enumerate(model.recipe.solutions)}
+    if model.correction:
+        parts["correction"] = StoredCorrection.of(model.correction)
     stored = {"selected": model.recipe.selected, "filling": model.chain.filling}
     for name, part in parts.items():
         stored |= {f"{name}/{field}": array for field, array in vars(part).items() if field != "view"}
@@ -72,6 +77,7 @@ def read(archive: Archive) -> Model:
         chain=Chain(archive.array("filling"), scaling=None, predictor=forest),
         question=_question(**description["question"]),
         cohort=_part(archive, CohortRange, "cohort"),
+        correction=_correction(archive, len(recipe.markers)) if description.get("corrected") else None,
     )
     if not _is_sound(model, forest):
         raise ValueError("The model's parts do not fit together.")
@@ -81,6 +87,13 @@ def read(archive: Archive) -> Model:
 def _part(archive: Archive, kind: Any, name: str, **given: str) -> Any:
     stored = [field.name for field in fields(kind) if field.name not in given]
     return kind(**given, **{field: archive.array(f"{name}/{field}") for field in stored})
+
+
+def _correction(archive: Archive, markers: int) -> Correction:
+    stored = _part(archive, StoredCorrection, "correction")
+    if not stored.is_sound(markers):
+        raise ValueError("The correction's parts do not fit together.")
+    return stored.unpacked()
 
 
 def _question(outcome: str, classes: list[str], shares: list[float], from_baseline: bool, event: str = "") -> Question:
