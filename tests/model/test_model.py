@@ -1,7 +1,7 @@
 import json
 import tracemalloc
 import zipfile
-from argparse import Namespace
+from argparse import ArgumentParser
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -92,19 +92,25 @@ def test_a_missing_marker_is_named_and_no_input_is_overwritten(new_files, tmp_pa
     assert new_files[1].read_bytes() == before
 
 
+def run_predict(*arguments):
+    parser = ArgumentParser()
+    predict.add_arguments(parser)
+    predict.run(parser.parse_args(list(map(str, arguments))))
+
+
 @pytest.mark.parametrize("out", ["notes.txt/out.tsv", "notes.txt/deeper/out.tsv", "dangling/out.tsv", "x" * 300, "."])
 def test_an_out_that_cannot_be_written_is_refused_with_a_remedy(new_files, tmp_path, monkeypatch, out):
     monkeypatch.chdir(tmp_path)
     Path("notes.txt").write_text("mine")
     Path("dangling").symlink_to("nowhere")
     with pytest.raises(InputError, match="Give --out another name"):
-        predict.run(Namespace(model=FORMAT_1, files=new_files[:1], out=Path(out), baseline=None))
+        run_predict(FORMAT_1, new_files[0], "--out", out)
     assert Path("notes.txt").read_text() == "mine"
 
 
 def test_the_names_of_classes_are_printed_as_they_are(new_files, tmp_path, capsys):
     model = rewritten(tmp_path, "model.json", lambda text: text.replace(b'"responder"', b'"[red]arm:a:b"'))
-    predict.run(Namespace(model=model, files=new_files[:1], out=tmp_path / "new/out.tsv", baseline=None))
+    run_predict(model, new_files[0], "--out", tmp_path / "new/out.tsv")
     assert "response is [red]arm:a:b." in capsys.readouterr().out
 
 
