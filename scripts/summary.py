@@ -1,5 +1,8 @@
+from dataclasses import replace
 from pathlib import Path
 
+from vopo.correction.findings import BatchEffects
+from vopo.evaluation.batch_cautions import cautions_of_batches
 from vopo.evaluation.equal_cells import EqualCells
 from vopo.evaluation.findings import HoldoutSummary
 from vopo.evaluation.null_models import NullModels
@@ -16,9 +19,11 @@ def main(
     null_models: Path,
     permutations: list[Path],
     equal: Path | None,
+    batch_effects: Path | None,
     holdout: Path | None,
     methods: Path | None,
     design: Design,
+    uncorrected: list[str],
     notes: list[str],
     seed: int,
     summary: Path,
@@ -34,4 +39,5 @@ def main(
         methods=read_json(methods) if methods else None,
         notes=notes,
     )
-    save_record(summary, found)
+    effects = load_record(batch_effects, BatchEffects).effects if batch_effects else []
+    save_record(summary, replace(found, cautions=[*found.cautions, *cautions_of_batches(design, effects, uncorrected)]))

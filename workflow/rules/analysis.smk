@@ -80,12 +80,14 @@ use rule job as summary with:
         null_models=rules.null_models.output.models,
         permutations=every_chunk(rules.permute.output.scores, "permutation_chunks"),
         equal=only_with("cells", rules.equal_cells.output.equal),
+        batch_effects=only_with("cells", ANY_BATCH_EFFECTS),
         holdout=only_with("holdout", "work/analyses/{analysis}/holdout.json"),
         methods=only_with("stability", "work/analyses/{analysis}/methods.json"),
     output:
         summary="work/analyses/{analysis}/summary.json",
     params:
         design=of_analysis("design"),
+        uncorrected=uncorrected_holdout,
         notes=of_analysis("notes"),
         seed=of_analysis("validation.seed"),
 
