@@ -60,7 +60,7 @@ def test_without_a_sheet_one_is_written_to_fill_in(tmp_path, capsys):
     write(
         tmp_path / "p/config/samples.tsv", "\n".join([header, *(f"{r[:-1]}p{n}\t{n % 2}" for n, r in enumerate(rows))])
     )
-    assert check_project(tmp_path / "p").designs["relapse"].values == [0, 1] * 3
+    assert check_project(tmp_path / "p").designs["relapse"].outcomes.values.tolist() == [0, 1] * 3
 
 
 @pytest.mark.parametrize(

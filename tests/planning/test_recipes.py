@@ -49,8 +49,8 @@ def start(project, name, server, checksums):
 def project(tmp_path, server):
     """The gbm_survival recipe, pointed at a mirror of simulated files."""
     server.folder = tmp_path / "mirror"
-    table = "Patient.ID,PFS.Time,OS.Time,OS.Status,PFS.Status\n" + "".join(f"X{n},1,{n}0,1,1\n" for n in range(1, 5))
-    files = [write_cells(server.folder / f"fcs/X{n}.fcs", n) for n in range(1, 5)]
+    table = "Patient.ID,PFS.Time,OS.Time,OS.Status,PFS.Status\n" + "".join(f"X{n},1,{n}0,1,1\n" for n in range(1, 7))
+    files = [write_cells(server.folder / f"fcs/X{n}.fcs", n) for n in range(1, 7)]
     files.append(write(server.folder / "published_sheet.csv", table))
     checksums = {path.relative_to(server.folder): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
     return start(tmp_path / "project", "gbm_survival", server, checksums)
@@ -60,7 +60,7 @@ def test_a_cohort_is_downloaded_once_and_an_edited_sheet_is_kept(project, server
     with pytest.raises(InputError, match=r"(?s)not in .* yet.*vopo run"):
         check_project(project)
     fetch_cohort(project, "gbm_survival")
-    assert check_project(project).designs["survival"].labels == ["short", "short", "long", "long"]
+    assert check_project(project).designs["survival"].outcomes.labels == ["10", "20", "30", "40", "50", "60"]
     write(project / "config/samples.tsv", "edited")
     (project / "data/fcs/X2.fcs").unlink()
     fetch_cohort(project, "gbm_survival")

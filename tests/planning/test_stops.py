@@ -141,6 +141,7 @@ def in_pairs(likeness):
         lambda who, visit: f"{['baseline', 'week 12'][visit]}-RA{who}",
         lambda who, visit: f"{100 + who}{'ab'[visit]}",
         lambda who, visit: f"study_donor{who}_{7000 + 2 * who + visit}",
+        lambda who, visit: f"{who:03}_{20 + who + 13 * visit}_{'AB'[visit]}",
         lambda who, visit: f"AB{who}_2021-0{visit + 1}-{who + 10}",
     ],
 )
@@ -155,6 +156,12 @@ def test_names_that_repeat_stop_only_where_the_samples_are_alike(tmp_path, name)
 @pytest.mark.parametrize("name", ["run{0}_{1}", "AB_{0}_INF{0}{1}", "202103{0:02}_{1}"])
 def test_a_batch_in_the_names_is_not_taken_for_a_subject(tmp_path, name):
     assert check(tmp_path, {}, gates(in_pairs(0.7), [name.format(row // 2 + 1, row % 2) for row in range(COUNT)]))
+
+
+def test_numbers_that_several_series_share_are_no_subjects_though_their_batch_makes_them_alike(tmp_path):
+    samples = [f"data{row // 6 % 2}_{'HD' if row % 2 else 'NR'}{row // 2}" for row in range(COUNT)]
+    values = in_pairs(0) + np.outer(np.arange(COUNT) // 6 % 2, np.arange(12) % 2)
+    assert check(tmp_path, {}, gates(values, samples))
 
 
 def test_init_draws_the_subjects_from_the_names_of_files_that_are_alike(tmp_path):

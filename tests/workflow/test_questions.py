@@ -9,12 +9,14 @@ import pytest
 
 from projects import QUICK, SMALL, edit_sheet, edit_text, jobs_to_run, make_project, read_rows, summary_of, vopo
 
-FIRST_VISIT = {"where": {"visit": "v1"}, **QUICK}
+HARMLESS = {"harmless": ["site"], **QUICK}
+FIRST_VISIT = {"where": {"visit": "v1"}, **HARMLESS}
 ANALYSES = {
-    "repeated": {"outcome": "response", "positive": "responder", "features": ["frequency", "functional"], **QUICK},
+    "repeated": {"outcome": "response", "positive": "responder", "features": ["frequency", "functional"], **HARMLESS},
     "three": {"outcome": "grade", **FIRST_VISIT},
-    "quantity": {"outcome": "titre", "covariates": ["age"], **QUICK},
-    "change": {"outcome": "response", "baseline": {"visit": "v1"}, **QUICK, "permutations": 0},
+    "quantity": {"outcome": "titre", "covariates": ["age"], **HARMLESS},
+    "survival": {"outcome": "months", "event": "status", "covariates": ["age"], **HARMLESS},
+    "change": {"outcome": "response", "baseline": {"visit": "v1"}, **HARMLESS, "permutations": 0},
     "trees": {
         "outcome": "response",
         "classifier": "sklearn.ensemble.ExtraTreesClassifier",
@@ -29,6 +31,8 @@ def add_columns(row):
     return row | {
         "grade": "high" if responds else ["low", "none"][subject // 2 % 2],
         "titre": str(10 * responds + subject / 10 + int(row["visit"][1]) / 7),
+        "months": str(subject + (40 if responds else 1)),
+        "status": "alive" if subject % 6 == 0 else "dead",
         "site": "north" if responds else "south",
         "split": "validation" if subject > 16 else "training",
     }
@@ -62,6 +66,22 @@ def test_three_classes_get_a_probability_each(answered):
     rows = read_rows(answered[0] / "results/analyses/three/predictions.tsv")
     assert all(row["probability"] == row[f"probability_{row['outcome']}"] for row in rows)
     assert summary_of(answered[0], "three")["recall"]["high"] > 0.7
+
+
+def test_survival_gets_a_concordance_curves_hazard_ratios_a_holdout_and_a_model(answered, tmp_path):
+    results = answered[0] / "results/analyses/survival"
+    summary = summary_of(answered[0], "survival")
+    assert summary["concordance_ci"][0] < 0.7 < summary["concordance"]
+    assert summary["holdout"]["concordance"] > 0.6
+    assert {row["group"] for row in read_rows(results / "figures/kaplan_meier.tsv")} == {"Low risk", "High risk"}
+    top = read_rows(results / "populations.tsv")[0]
+    assert 0 < float(top["ci_low"]) < float(top["hazard_ratio"]) < float(top["ci_high"])
+
+    held = read_rows(results / "holdout.tsv")[0]
+    file = answered[0] / f"data/fcs/{held['sample']}.fcs"
+    said = vopo("predict", results / "model.vopo", file, "--out", tmp_path / "p.tsv")
+    assert "sooner the event (status is dead)" in said
+    assert read_rows(tmp_path / "p.tsv")[0]["risk"] == held["risk"]
 
 
 def test_a_quantity_gets_a_correlation_and_a_verdict(answered):

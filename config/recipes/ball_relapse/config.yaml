@@ -10,3 +10,6 @@ analyses:
   relapse:
     outcome: relapse
     positive: "yes"
+  time_to_relapse:
+    outcome: days  # to the relapse, or for which the patient was followed in remission
+    event: relapse

@@ -5,4 +5,5 @@ samples: config/samples.tsv
 
 analyses:
   survival:
-    outcome: survival  # long or short: vopo's own split of overall survival at its median
+    outcome: os_days  # overall survival
+    event: os_event  # 1 is death, and 0 the end of follow-up

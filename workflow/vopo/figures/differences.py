@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
 
 from vopo.arrays import Vector, random_stream
@@ -17,6 +18,7 @@ from vopo.figures.style import WIDTH
 from vopo.labels import shorten
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.charts import Levels, Scale
+from vopo.outcomes.contrasts import EffectName
 from vopo.populations.findings import FDR, Differences, SampleValues
 from vopo.populations.records import FREQUENCY, STATE, PopulationNames, Populations
 from vopo.populations.tables import effect_table, state_table
@@ -39,9 +41,10 @@ def draw_differences(
 
 def _draw_effects(gallery: Gallery, populations: Populations, names: PopulationNames, differences: Differences) -> None:
     ranked = (differences.order, FREQUENCY)
-    effect = differences.effect[ranked]
-    low = differences.low[ranked]
-    high = differences.high[ranked]
+    kind = differences.frequency_effect
+    effect = _about_zero(differences.effect[ranked], kind)
+    low = _about_zero(differences.low[ranked], kind)
+    high = _about_zero(differences.high[ranked], kind)
     passes = differences.passes[ranked]
     rows = np.arange(len(effect))
     colours = np.where(passes, np.where(effect > 0, ALERT, ACCENT), MUTED).tolist()
@@ -53,7 +56,9 @@ def _draw_effects(gallery: Gallery, populations: Populations, names: PopulationN
     axes.hlines(rows, np.maximum(low, -reach), np.minimum(high, reach), colors=colours, linewidth=1)
     axes.scatter(effect, rows, s=16, c=np.where(passes, colours, "white"), edgecolors=colours, zorder=3)
     axes.set(xlim=(-reach, reach), ylim=(len(rows) - 0.4, -0.6))
-    axes.set_xlabel(f"{differences.frequency_effect.axis}, with 95% interval\n{differences.comparison}")
+    if kind.is_ratio:
+        _mark_ratios(axes.xaxis, reach)
+    axes.set_xlabel(f"{kind.axis}, with 95% interval\n{differences.comparison}")
     axes.set_title(f"Filled: false discovery rate ≤ {FDR}", size=7)
     axes.spines["left"].set_visible(False)
 
@@ -67,7 +72,7 @@ def _draw_effects(gallery: Gallery, populations: Populations, names: PopulationN
 
 def _draw_shifts(gallery: Gallery, populations: Populations, names: PopulationNames, differences: Differences) -> None:
     rows = populations.similarity_order
-    shifts = differences.effect[rows, STATE]
+    shifts = _about_zero(differences.effect[rows, STATE], differences.level_effect)
     shifts = np.where(np.isfinite(shifts), shifts, np.nan)
     reach = np.nanmax(np.abs(shifts), initial=0.5)
     scale = colour_scale(SIGNED, -reach, reach)
@@ -81,8 +86,21 @@ def _draw_shifts(gallery: Gallery, populations: Populations, names: PopulationNa
     name_rows(axes, [population_label(names, row) for row in rows])
     axes.set_title(f"Dot: false discovery rate ≤ {FDR}\nBlank: no estimate", size=7)
     bar = figure.colorbar(scale, ax=axes, shrink=min(1, 12 / len(rows)), aspect=22)
+    if differences.level_effect.is_ratio:
+        _mark_ratios(bar.ax.yaxis, reach)
     bar.set_label(f"{differences.level_effect.axis}\n{differences.comparison}", size=7)
     gallery.add("state_markers", figure, state_table(populations, names.names, differences))
+
+
+def _about_zero(effects: Vector, kind: EffectName) -> Vector:
+    """A ratio is drawn as its log₂, so that half and double lie equally far from no effect."""
+    return np.log2(effects) if kind.is_ratio else effects
+
+
+def _mark_ratios(axis: Axis, reach: float) -> None:
+    step = np.ceil(reach / 3.5) if reach >= 1 else 0.5
+    powers = step * np.arange(-(reach // step), reach // step + 1)
+    axis.set_ticks(powers, [f"{2**power:.3g}" for power in powers])
 
 
 def _draw_samples(

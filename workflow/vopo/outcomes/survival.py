@@ -28,6 +28,8 @@ class Survival(Outcomes):
 
     event: str
     """What counts as the event, such as "status is dead"."""
+    censoring: str = ""
+    """The other values of that column, so that the user can see a slip among them."""
 
     metric = Metric("concordance", "concordance", chance=0.5, lowest=0.0)
 
@@ -111,9 +113,10 @@ class Survival(Outcomes):
 
     def describe(self) -> str:
         times, events = self.by_subject()
+        censoring = f" ({self.censoring})" if self.censoring else ""
         return (
             f"Outcome {self.name}, a time to an event ({self.event}): {events.sum():,} subjects had it and "
-            f"{(~events).sum():,} were censored, at {times.min():,.10g} to {times.max():,.10g}"
+            f"{(~events).sum():,} were censored{censoring}, at {times.min():,.10g} to {times.max():,.10g}"
         )
 
     def shortage(self) -> Shortage | None:

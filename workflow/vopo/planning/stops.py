@@ -21,7 +21,7 @@ from vopo.project.design import Design
 from vopo.project.events import event_column, events_beside
 from vopo.project.handling import Nature, SplittingColumn, names_handling, splitting_columns
 from vopo.project.sheet import Sheet, file_stem, without_suffix
-from vopo.project.stems import possible_stems
+from vopo.project.stems import common_parts, possible_stems
 from vopo.project.summary import counted
 from vopo.tables.annotations import Matched
 
@@ -42,7 +42,7 @@ class Remedy:
     def describe(self) -> str:
         if self.new_column:
             return f"A column {self.column} was drawn from the names, as {self.reason}. Check it in the sheet."
-        undo = "write `event: none` if no time is censored" if self.key == "event" else "move it to `harmless` if it is"
+        undo = "write `event: none` if no time is censored" if self.key == "event" else "if it does not, use `harmless`"
         return f"Wrote `{self.key}: {_typed(self.column)}`, as {self.reason}; {undo}."
 
 
@@ -129,7 +129,9 @@ def _repeated_subjects(evidence: Evidence, settings: Settings, design: Design) -
     files = {sample: file_stem(sheet.columns.get("file", names)[sample]) or sample for sample in names}
     spellings = [names] if files == names else [files, names]
     readings = [stems for spelling in spellings for stems in possible_stems(spelling, samples)]
-    stems = stems_of_subjects(readings, evidence.profile, _known_of_samples(sheet, design, samples))
+    if not readings:
+        return
+    stems = stems_of_subjects(readings, evidence.profile, _known_of_samples(sheet, design, files, samples))
     if not stems:
         return
     first = stems.groups[0]
@@ -146,7 +148,9 @@ def _repeated_subjects(evidence: Evidence, settings: Settings, design: Design) -
     )
 
 
-def _known_of_samples(sheet: Sheet, design: Design, samples: list[str]) -> dict[str, tuple[str | None, ...]]:
+def _known_of_samples(
+    sheet: Sheet, design: Design, files: dict[str, str], samples: list[str]
+) -> dict[str, tuple[str | None, ...]]:
     """What makes different subjects alike: their class, and their batches whether or not they are named."""
     columns = [dict(zip(design.samples, levels, strict=True)) for levels in design.batch_columns.values()]
     if design.outcomes.class_sizes():
@@ -154,6 +158,7 @@ def _known_of_samples(sheet: Sheet, design: Design, samples: list[str]) -> dict[
     for labels in map(sheet.labels, filter(names_handling, sheet.columns)):
         if _SAMPLES_PER_KNOWN_BATCH * len({labels[sample] for sample in samples}) <= len(samples):
             columns.append(labels)
+    columns += common_parts(files)
     return {sample: tuple(column.get(sample) for column in columns) for sample in samples}
 
 

@@ -61,8 +61,8 @@ def read_events(sheet: Sheet, column: str, samples: list[str], positive: str | N
     if happened is None:
         raise InputError(
             f"{sheet.path}: the event {column} has the values {listed(present, _MOST_STATES)}, and it is not certain "
-            f"which of them means that the event happened.\nSay so in the analysis, such as `positive: {present[-1]}`, "
-            "with commas between several. All other values then mean censored."
+            f"which of them means that the event happened.\nAdd `positive: ` and that value to the analysis, with "
+            "commas between several. All other values then mean censored."
         )
     blank = [sample for sample in samples if not labels[sample]]
     if blank and len(happened) == len(present):
@@ -145,6 +145,6 @@ def _named_events(column: str, present: list[str], positive: str) -> list[str]:
                 f"{listed(present, _MOST_STATES)}.{nearest_hint(name, present)}"
             )
         happened.append(by_key[label_key(name)])
-    # yes and 1 are one answer
-    flags = {_kind(label) for label in happened} & {"yes", "no"}
-    return [label for label in present if label in happened or _kind(label) in flags]
+    # yes and 1 are one answer, and so are dead and died
+    kinds = {_kind(label) for label in happened} & {"yes", "no", "death"}
+    return [label for label in present if label in happened or _kind(label) in kinds]

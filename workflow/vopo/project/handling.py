@@ -85,8 +85,9 @@ def splitting_columns(sheet: Sheet, design: Design, named: Collection[str]) -> I
     allowed_for = [*design.batch_columns.values(), *filter(_is_labels, design.covariates.values())]
     if any(_decides(levels, design.outcomes.labels) for levels in allowed_for):
         return  # the verdict cannot be a signal
-    for column in sheet.columns:
-        if column in named:
+    for column, texts in sheet.columns.items():
+        is_mostly_distinct = 2 * len({texts[sample] for sample in design.samples}) > len(design.samples)
+        if column in named or (is_mostly_distinct and not names_handling(column)):
             continue
         label_of = {sample: "" if is_missing(label) else label for sample, label in sheet.labels(column).items()}
         labels = [label_of[sample] for sample in design.samples]

@@ -12,7 +12,8 @@ from vopo.project.words import phrase_of
 FEWEST_REPEATED = 3
 _MOST_TOKENS = 12
 _ENOUGH_GROUPS = 100
-_MOST_REPEAT = 0.75
+_MOST = 0.75
+_SAMPLES_PER_COMMON_PART = 10
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 _SUBJECT_PREFIX = re.compile(r"p|pt|pat|patient|subj|subject|donor|mouse|animal|id")
 _DATE = re.compile(r"(20)?\d\d\D?[01]\d\D?[0-3]\d|[0-3]\d\D?[0-3]\d\D?20\d\d")
@@ -60,6 +61,13 @@ def possible_stems(names: Mapping[str, str], samples: list[str]) -> Iterator[Ste
                 yield stems
 
 
+def common_parts(names: Mapping[str, str]) -> Iterator[dict[str, str]]:
+    """By sample, each word or number of the names that has few values, as a batch's or a class's does."""
+    for column in zip(*map(_tokens, names.values()), strict=False):
+        if 1 < len(set(column)) <= len(column) / _SAMPLES_PER_COMMON_PART:
+            yield dict(zip(names, column, strict=True))
+
+
 def _tokens(name: str) -> list[str]:
     return [token.casefold() for token in _TOKEN.findall(name)]
 
@@ -86,9 +94,20 @@ def _reads_as_subjects(stems: Stems, samples: int) -> bool:
     if names_handling(words) or re.search(r"\b(day|well|pool)\b", words) or all(map(_DATE.fullmatch, texts)):
         return False
     rests = [stems.rest(sample) for group in groups for sample in group]
-    if not words and sum(map(len, stems.groups)) < _MOST_REPEAT * samples:
+    if not words and sum(map(len, stems.groups)) < _MOST * samples:
         return False  # as LC10 and RT10, from two series of numbers
     if all(map(_DATE.search, rests)):
         return True
     is_few_large_groups = len(rests) / len(groups) > len(stems.groups)
-    return 2 * len(set(rests)) <= len(rests) and not is_few_large_groups
+    return not is_few_large_groups and any(_is_visit(part, groups) for part in [rests, *_columns(rests)])
+
+
+def _columns(rests: list[str]) -> list[list[str]]:
+    return [list(column) for column in zip(*(rest.split("_") for rest in rests), strict=False)]
+
+
+def _is_visit(labels: list[str], groups: list[list[str]]) -> bool:
+    """Whether these, in the order of the groups' samples, recur among the groups and seldom within one."""
+    owners = [number for number, group in enumerate(groups) for _ in group]
+    distinct_within = len(set(zip(owners, labels, strict=True)))
+    return 2 * len(set(labels)) <= len(labels) and distinct_within >= _MOST * len(labels)

@@ -39,7 +39,8 @@ def read_survival(sheet: Sheet, settings: Settings, subjects: dict[str, str]) ->
     _check_one_per_subject(sheet, known, subjects, f"{time} or {event}")
     values = np.array(list(known.values()), dtype=np.float64).reshape(-1, 2)
     meaning = f"{event} is {' or '.join(state for state in happened if happened[state])}"
-    return list(known), Survival(time, values, number_levels(subjects[sample] for sample in known), meaning)
+    censoring = ", ".join(state for state in happened if not happened[state])
+    return list(known), Survival(time, values, number_levels(subjects[sample] for sample in known), meaning, censoring)
 
 
 def _check_is_time(sheet: Sheet, settings: Settings, time: str, timed: list[str]) -> None:
