@@ -23,5 +23,5 @@ dependencies:
       - pypdfium2>=5
       - python-calamine>=0.12
       - rich>=13
-      - snakemake>=9.27,<10
-      - snakemake-executor-plugin-slurm>=2.8,<3
+      - snakemake>=9.27,<9.28
+      - snakemake-executor-plugin-slurm>=2.8,<2.9

@@ -25,7 +25,7 @@ def using(clone):
     [
         ("clustering/kernels.py", "cluster", "bootstrap"),
         ("learners/trees.py", "classify", "metacluster"),
-        ("outcomes/classes.py", "permute", "features"),
+        ("outcomes/classes.py", "permute", "metacluster"),
         ("report/static/report.css", "report", "summary"),
     ],
 )
