@@ -54,6 +54,7 @@ def _describe_cells(project: CheckedProject, source: PlannedSource) -> ReportedC
         compensated_files=sum(bool(reading.spillover) for reading in readings),
         spillover_was_supplied=chosen["compensate"] not in _SPILLOVER_CHOICES,
         population=chosen.get("population"),
+        follows_workspace_matrix="population" in chosen and chosen["compensate"] == "auto",
         gates=chosen["gates"],
         transform=applied_transform(chosen["transform"]),
         cofactors=sorted({cofactor for reading in readings for cofactor in reading.cofactors}),

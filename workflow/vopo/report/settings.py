@@ -28,6 +28,7 @@ class ReportedCells:
     spillover_was_supplied: bool
     population: str | None
     """From the lab's workspace."""
+    follows_workspace_matrix: bool
     gates: Gates
     transform: str
     cofactors: list[float]
