@@ -83,6 +83,11 @@ properties:
         propertyNames: {enum: [time, margins, beads, debris, doublets, dead]}
         additionalProperties: {$ref: "#/$defs/gates"}
         default: {}
+      minimum:
+        description: A sample with fewer cells than this, after the gates and the clean-up, is left out and named.
+        type: integer
+        minimum: 0
+        default: 50
   clustering:
     description: The clustering of each sample alone.
     type: object

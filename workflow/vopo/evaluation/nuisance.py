@@ -1,4 +1,4 @@
-"""All that a study knows beside the cells and the outcome, as one matrix (after Winkler et al. 2014)."""
+"""All that a study knows beside the cells and the outcome, as one matrix."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

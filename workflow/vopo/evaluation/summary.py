@@ -13,7 +13,7 @@ from vopo.evaluation.null_models import NullModels
 from vopo.evaluation.significance import PermutationChunk, conclude_tests, holm
 from vopo.evaluation.verdict import explain, reach_verdict
 from vopo.outcomes.predictions import Predictions
-from vopo.project.design import Design
+from vopo.project.design import Design, describe_too_small
 
 
 def summarise(
@@ -48,7 +48,7 @@ def summarise(
         gain=null_models.gain(outcomes, predictions, seed=seed),
         holdout=holdout,
         methods=methods,
-        notes=list(notes),
+        notes=[describe_too_small(design.too_small), *notes] if design.too_small else list(notes),
     )
     return replace(summary, cautions=find_cautions(design, summary))
 

@@ -1,4 +1,4 @@
-"""The AUC among subjects who are alike in their batches and covariates (after Janes and Pepe 2009)."""
+"""The AUC among subjects who are alike in their batches and covariates."""
 
 from dataclasses import dataclass
 

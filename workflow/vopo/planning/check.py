@@ -6,6 +6,7 @@ from pathlib import Path
 from vopo.cells.survey import Survey, survey_cohort
 from vopo.errors import InputError, listed
 from vopo.evaluation.acquisition import with_acquisition
+from vopo.planning.minimum import check_enough_are_left, find_too_small, without_too_small
 from vopo.planning.stops import Evidence, check_stops
 from vopo.project.analysis import design_analysis, design_holdout, differentiation_samples
 from vopo.project.choices import check_classifier, check_installed
@@ -17,7 +18,7 @@ from vopo.project.correction import (
     read_layout,
     without_references,
 )
-from vopo.project.design import Design
+from vopo.project.design import Design, describe_too_small
 from vopo.project.panel import Marker, read_panel
 from vopo.project.population_names import read_population_names
 from vopo.project.problems import Problems
@@ -42,6 +43,8 @@ class CheckedProject:
     population_names: dict[str, str]
     batch_layout: BatchLayout | None = None
     """None without a correction."""
+    too_small: dict[str, int] = field(default_factory=dict)
+    """The cells of each sample that has too few. Those samples are in the sheet and the survey, but not in `files`."""
     designs: dict[str, Design] = field(default_factory=dict)
     holdout_designs: dict[str, Design] = field(default_factory=dict)
     differentiation_samples: dict[str, list[str]] = field(default_factory=dict)
@@ -50,7 +53,7 @@ class CheckedProject:
 
 
 def check_project(directory: Path, overrides: Settings | None = None) -> CheckedProject:
-    """Read headers and first events only, and write nothing."""
+    """Read headers and first events, and the whole of a file only if it may have too few cells. Write nothing."""
     config = load_config(directory, overrides)
     problems = Problems()
     if "cohort" in config and not typed_path(directory, config.get("samples", "")).exists():
@@ -59,6 +62,8 @@ def check_project(directory: Path, overrides: Settings | None = None) -> Checked
             "`vopo run` fetches it, checks it and then analyses it."
         )
     project = _read_inputs(directory, config, problems)
+    with problems.caught():
+        project = _with_minimum(project)
     with problems.caught():
         project = _with_correction(project)
     for name, settings in config["analyses"].items():
@@ -132,6 +137,25 @@ def _read_inputs(directory: Path, config: Settings, problems: Problems) -> Check
     )
 
 
+def _with_minimum(project: CheckedProject) -> CheckedProject:
+    minimum = project.config["cells"]["minimum"]
+    too_small = find_too_small(project.files, project.survey, minimum) if project.survey else {}
+    if not too_small:
+        return project
+    return replace(
+        project,
+        too_small=too_small,
+        files={sample: path for sample, path in project.files.items() if sample not in too_small},
+        holdout=[sample for sample in project.holdout if sample not in too_small],
+        notes=[describe_too_small(too_small), *project.notes],
+    )
+
+
+def _whole_holdout(project: CheckedProject, sheet: Sheet) -> list[str]:
+    """With any samples that are too small, which must not fall to the training side."""
+    return _holdout(sheet, project.config["holdout"]) if project.too_small else project.holdout
+
+
 def _with_correction(project: CheckedProject) -> CheckedProject:
     """References are not subjects, so none is among the holdout samples to be scored."""
     settings = project.config.get("correction")
@@ -139,7 +163,7 @@ def _with_correction(project: CheckedProject) -> CheckedProject:
         raise InputError("`correction` aligns the cells of FCS files, and every analysis is of a table. Remove it.")
     if not settings or not project.sheet:
         return project
-    layout = read_layout(project.sheet, settings, project.holdout)
+    layout = read_layout(project.sheet.without(project.too_small), settings, project.holdout)
     holdout = [sample for sample in project.holdout if sample not in layout.references]
     return replace(project, batch_layout=layout, holdout=holdout, notes=project.notes + layout.notes())
 
@@ -153,13 +177,16 @@ def _holdout(sheet: Sheet, conditions: dict[str, list[str]]) -> list[str]:
 
 def _add_cell_analysis(project: CheckedProject, sheet: Sheet, name: str) -> None:
     settings = allowing_for_batch(project.config["analyses"][name], sheet, project.batch_layout)
-    design = design_analysis(sheet, settings, project.holdout)
+    holdout = _whole_holdout(project, sheet)
+    design = without_too_small(design_analysis(sheet, settings, holdout), project.too_small)
+    check_enough_are_left(design)
     check_outcome_survives(design, project.batch_layout)
     files = project.survey.files if project.survey else {}
     reading = (lambda sample: files[sample].reading) if files.keys() >= sheet.lines.keys() else None
     _add_design(project, Evidence.of_files(sheet, project.files, reading), name, design)
     project.differentiation_samples[name] = differentiation_samples(sheet, settings["differentiation"], design)
-    if held := design_holdout(sheet, settings, project.holdout, design):
+    held = design_holdout(sheet, settings, holdout, design)
+    if held and (held := without_too_small(held, project.too_small)).samples:
         project.holdout_designs[name] = held
 
 
@@ -168,7 +195,7 @@ def _add_table_analysis(project: CheckedProject, directory: Path, name: str) -> 
     path = typed_path(directory, analyses[name]["table"])
     conditions = project.config["holdout"]
     matched = match_table(path, analyses[name], project.sheet, [*analyses.values(), {"where": conditions}], directory)
-    holdout = project.holdout if project.sheet else _holdout(matched.sheet, conditions)
+    holdout = _whole_holdout(project, project.sheet) if project.sheet else _holdout(matched.sheet, conditions)
     problems = Problems()
     with problems.caught():
         project.tables[name] = gated.interpret(path, matched, analyses[name])

@@ -58,7 +58,7 @@ def plan_files(project: CheckedProject) -> dict[str, PlannedFile]:
             atlas_reading=surveyed[sample].atlas_reading,
             clustering=clustering,
         )
-        for sample in sorted(surveyed)
+        for sample in sorted(surveyed.keys() & project.files.keys())
     }
 
 

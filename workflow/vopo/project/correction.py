@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -85,12 +85,7 @@ def read_layout(sheet: Sheet, settings: Settings, holdout: Collection[str]) -> B
 
 
 def without_references(sheet: Sheet, layout: BatchLayout | None) -> Sheet:
-    references = set(layout.references) if layout else set()
-    if not references:
-        return sheet
-    lines = {sample: line for sample, line in sheet.lines.items() if sample not in references}
-    columns = {name: {sample: texts[sample] for sample in lines} for name, texts in sheet.columns.items()}
-    return replace(sheet, columns=columns, lines=lines)
+    return sheet.without(set(layout.references)) if layout and layout.references else sheet
 
 
 def allowing_for_batch(settings: Settings, sheet: Sheet, layout: BatchLayout | None) -> Settings:

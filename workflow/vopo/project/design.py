@@ -1,6 +1,6 @@
 """One analysis's samples and what is known of each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
@@ -30,6 +30,8 @@ class Design:
     """The sample whose features are subtracted from each sample's, where change from baseline is asked for."""
     left_out: dict[str, int] = field(default_factory=dict)
     """How many samples were left out, by reason."""
+    too_small: dict[str, int] = field(default_factory=dict)
+    """The cells of each sample, or baseline, that was left out for having too few."""
     telling_columns: list[str] = field(default_factory=list)
     """Other columns of the sheet, the batch aside, whose values each occur in one class only."""
 
@@ -75,3 +77,8 @@ class Design:
             f"Each value of {' and of '.join(self.telling_columns)} occurs in only one class of {self.outcome}. "
             "If that reflects how the samples were handled, the result is confounded: name it as the analysis's batch."
         )
+
+
+def describe_too_small(cells: Mapping[str, int]) -> str:
+    named = ", ".join(f"{sample} ({count:,} {'cell' if count == 1 else 'cells'})" for sample, count in cells.items())
+    return f"Left out for having fewer cells than cells.minimum: {named}."

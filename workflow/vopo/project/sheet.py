@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import zip_longest
@@ -35,6 +35,11 @@ class Sheet:
     @property
     def samples(self) -> list[str]:
         return sorted(self.lines)
+
+    def without(self, samples: Collection[str]) -> "Sheet":
+        lines = {sample: line for sample, line in self.lines.items() if sample not in samples}
+        columns = {name: {sample: texts[sample] for sample in lines} for name, texts in self.columns.items()}
+        return replace(self, columns=columns, lines=lines)
 
     def find(self, name: str) -> str | None:
         """The sheet's spelling of a column's name."""
