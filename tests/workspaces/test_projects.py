@@ -109,7 +109,16 @@ def test_an_edit_changes_the_reading_of_just_the_files_whose_population_it_chang
     assert [name for name in before if before[name].reading != after[name].reading] == ["s00", "s04"]
 
 
+@pytest.mark.parametrize("is_counted", [True, False])
+def test_a_sample_whose_population_is_small_or_empty_is_left_out(lab, is_counted):
+    write_gates(lab, s00=gated(0, bound=990), s01=gated(1, bound=2000))
+    if not is_counted:
+        edit_text(lab / "gates.wsp", 'owningGroup="" count="', 'owningGroup="" count="-')
+    assert check_project(lab).too_small == {"s00": (events_of(0)[:, FSC] >= 990).sum(), "s01": 0}
+
+
 def test_a_second_check_neither_parses_nor_gates_until_something_changes(lab):
+    edit_config(lab, lambda config: config["cells"].pop("clean"))
     check_project(lab)
     assert not (lab / "work").exists()
     (lab / "work").mkdir()
@@ -117,7 +126,6 @@ def test_a_second_check_neither_parses_nor_gates_until_something_changes(lab):
     program = "import pathlib, sys, vopo.planning.check as c; c.check_project(pathlib.Path()); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], cwd=lab, text=True).split()
     assert not {"flowkit", "lxml"}.intersection(modules)
-    write_events(lab / "fcs/s01.fcs", 1)
     edit_text(lab / "gates.wsp", 'gating:min="500"', 'gating:min="600"')
     with pytest.raises(InputError, match="where FlowJo counted"):
         check_project(lab)

@@ -63,7 +63,7 @@ def check_project(directory: Path, overrides: Settings | None = None) -> Checked
         )
     project = _read_inputs(directory, config, problems)
     with problems.caught():
-        project = _with_minimum(project)
+        project = _with_minimum(project, directory)
     with problems.caught():
         project = _with_correction(project)
     for name, settings in config["analyses"].items():
@@ -137,9 +137,9 @@ def _read_inputs(directory: Path, config: Settings, problems: Problems) -> Check
     )
 
 
-def _with_minimum(project: CheckedProject) -> CheckedProject:
+def _with_minimum(project: CheckedProject, directory: Path) -> CheckedProject:
     minimum = project.config["cells"]["minimum"]
-    too_small = find_too_small(project.files, project.survey, minimum) if project.survey else {}
+    too_small = find_too_small(project.files, project.survey, minimum, directory) if project.survey else {}
     if not too_small:
         return project
     return replace(

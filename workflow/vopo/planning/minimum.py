@@ -2,22 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from vopo.cells.counting import count_if_few
-from vopo.cells.survey import Survey
+from vopo.cells.survey import Survey, SurveyedFile
 from vopo.errors import InputError
+from vopo.jobs.code import describe_code
 from vopo.project.design import Design, describe_too_small
+from vopo.workspaces.memo import Memo
 
 REASON = "too few cells"
 _REMEDY = "Lower cells.minimum, or correct the gates."
 
 
-def find_too_small(files: Mapping[str, Path], survey: Survey, minimum: int) -> dict[str, int]:
+def find_too_small(files: Mapping[str, Path], survey: Survey, minimum: int, directory: Path) -> dict[str, int]:
     """Each such sample's number of cells."""
-    counts = {
-        sample: count_if_few(files[sample], file.reading, file.events, minimum) for sample, file in survey.files.items()
-    }
+    counts = {sample: _count(files[sample], file, minimum, directory) for sample, file in survey.files.items()}
     too_small = {sample: count for sample, count in counts.items() if count is not None}
     if len(too_small) == len(files):
         raise InputError(
@@ -25,6 +26,15 @@ def find_too_small(files: Mapping[str, Path], survey: Survey, minimum: int) -> d
             f"the most is {max(too_small.values()):,}.\n{_REMEDY}"
         )
     return too_small
+
+
+def _count(path: Path, file: SurveyedFile, minimum: int, directory: Path) -> int | None:
+    count = partial(count_if_few, path, file.reading, file.events, minimum)
+    if not file.reading.population:
+        return count()
+    # Remembered, or every run would import FlowKit and gate the files.
+    question = [repr(file.reading), minimum, describe_code("cluster", "")]
+    return Memo(directory).recall("minimum", path, question, count)
 
 
 def without_too_small(design: Design, too_small: Mapping[str, int]) -> Design:
