@@ -4,7 +4,20 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks import atlas, avx2, calibration, choices, cohorts, frequencies, kernels, overhead, penalised, tables
+from benchmarks import (
+    atlas,
+    avx2,
+    calibration,
+    choices,
+    cohorts,
+    frequencies,
+    kernels,
+    overhead,
+    penalised,
+    repeats,
+    survival,
+    tables,
+)
 from benchmarks.kernels import Row
 
 PARTS: dict[str, Callable[[Path | None], Iterable[list[Row]]]] = {
@@ -16,6 +29,8 @@ PARTS: dict[str, Callable[[Path | None], Iterable[list[Row]]]] = {
     "overhead": lambda data: overhead.measure(),
     "tables": lambda data: [tables.measure(data and data / "tables/aml_counts")],
     "calibration": lambda data: [calibration.measure()],
+    "survival": lambda data: survival.measure(),
+    "repeats": lambda data: [repeats.measure()],
     "choices": lambda data: choices.measure(),
 }
 

@@ -13,8 +13,8 @@ from vopo.outcomes.risk_groups import fates
 from vopo.outcomes.scores import Z95
 from vopo.outcomes.survival import Survival
 
-# The standard error of a log hazard ratio beyond which the likelihood has no peak, as when a measure orders the events.
-_NO_ESTIMATE = 20
+# A log hazard ratio with a larger standard error says nothing. It is infinite where a measure orders the events.
+_NO_ESTIMATE = 2
 _NOTHING_LEFT = 0.01  # of an event
 
 

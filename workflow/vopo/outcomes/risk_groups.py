@@ -26,9 +26,10 @@ class SurvivalPortrayal(Portrayal):
         return [self._curves_chart(predicted, score), self._risk_chart(table)]
 
     def explain_score(self) -> str:
+        _, events = self.outcomes.by_subject()
         return (
-            f"The concordance is how often, of two subjects, the one who had the event ({self.outcomes.event}) first "
-            "was given the higher risk: 0.5 is chance and 1 is perfect."
+            f"Of the {len(events):,} subjects, {events.sum():,} had the event ({self.outcomes.event}). The concordance "
+            "is how often, of two, the one who had it first was given the higher risk: 0.5 is chance and 1 is perfect."
         )
 
     def describe_score(self) -> str:
@@ -62,7 +63,7 @@ class SurvivalPortrayal(Portrayal):
         )
         caption = (
             "Kaplan-Meier curves of the subjects above and below the median cross-validated risk, with 95% bands. A "
-            "notch is a censored subject. A log-rank test of cross-validated groups is too eager: quote the p above."
+            "notch is a censored subject. A log-rank test is not valid for cross-validated groups: quote the p above."
         )
         return Chart("kaplan_meier", "Survival by predicted risk", caption, pd.concat(tables), [plot], colours=2)
 
