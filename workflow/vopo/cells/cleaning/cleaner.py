@@ -7,6 +7,7 @@ import numpy as np
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.cells.cleaning import mass, scatter
+from vopo.cells.cleaning.density import quantile
 from vopo.cells.cleaning.margins import Margins
 from vopo.cells.cleaning.stability import judge_stability
 from vopo.cells.cleaning.steps import (
@@ -24,13 +25,13 @@ from vopo.cells.cleaning.steps import (
     take,
 )
 from vopo.cells.cleaning.viability import find_dead
-from vopo.cells.cleaning.views import GateViews, View, collect_views
+from vopo.cells.cleaning.views import POINTS, GateViews, View, collect_views
 from vopo.cells.header import Channel, Header
 from vopo.cells.names import marker_of
 
-SAMPLE = 20_000
+SAMPLE = 10_000
 FEWEST_EVENTS = 100
-_BLOCK = 2**15
+_BLOCK = 2**14
 _SCATTER = (Role.FORWARD, Role.SIDE, Role.PULSE_AREA, Role.PULSE_HEIGHT)
 _STAINS = (Role.VIABILITY, Role.DNA, *BEAD_MASSES)
 _TRANSFORMED_TOP = 15
@@ -85,8 +86,7 @@ class Cleaner:
         removed = np.zeros(len(Step), np.int64)
         views = []
         for number, step in enumerate(Step):
-            rows = np.flatnonzero(is_kept & is_finite)
-            rows = rows[:: len(rows) // (2 * SAMPLE if step is Step.TIME else SAMPLE) + 1]
+            rows = _sample_for(step, is_kept & is_finite)
             if decision := self._decide(step, events, cells, rows, is_kept, is_finite):
                 cut, is_removed = decision
                 removed[number] = np.count_nonzero(is_removed & is_kept)
@@ -124,7 +124,7 @@ class Cleaner:
         if step is Step.DOUBLETS:
             return scatter.find_doublets(sample)
         stains = [place for place, column in enumerate(self._markers) if column not in self.columns]
-        return scatter.find_debris(sample, cells[rows][:, stains])
+        return scatter.find_debris(sample, cells.take(rows, axis=0).take(stains, axis=1))
 
     def _events(self, may_be_transformed: bool) -> Events:
         """Without the channels that hold nothing."""
@@ -149,21 +149,20 @@ class Cleaner:
                 is_removed[block] = removes(take(events, block))
         return is_removed
 
-    def _unstable(self, sample: Events, cells: Matrix, rows: Indices) -> tuple[Cut, Mask] | None:
+    def _unstable(self, sample: Events, cells: Matrix, rows: Indices) -> tuple[Cut, Mask]:
         roles = [role for role in (Role.FORWARD, Role.SIDE, Role.DNA) if role in sample]
-        stains = [place for place, column in enumerate(self._markers) if column != self._plan.columns[Role.TIME]]
         sizes = [np.arcsinh(20 * sample[role] / (np.abs(sample[role][:1_000]).mean() or 1)) for role in roles]
-        signals = np.column_stack([*sizes, cells.take(rows, axis=0)[:, stains]])
-        if not signals.size:
-            return None
+        signals = np.column_stack([*sizes, cells.take(rows, axis=0)])
+        if (clock := self._plan.columns[Role.TIME]) in self._markers:
+            signals[:, len(roles) + self._markers.index(clock)] = 0
         stability = judge_stability(sample[Role.TIME], signals, is_mass=self._plan.is_mass)
         worst = stability.worst_signal
         if worst < len(roles):
             y = axis_of(sample, roles[worst], ION_COFACTOR if roles[worst] is Role.DNA else 0)
         else:
-            y = Axis(self._name(self._markers[stains[worst - len(roles)]]) + "*", signals[:, worst])
+            y = Axis(f"{self._name(self._markers[worst - len(roles)])}*", cells[rows, worst - len(roles)])
         # Each sampled event stands for those up to the next.
-        lengths = np.diff([0, *rows[1:].tolist(), self._count])
+        lengths = np.diff(rows[1:], prepend=0, append=self._count)
         return Cut(None, axis_of(sample, Role.TIME), y), np.repeat(stability.is_unstable, lengths)
 
     def _own(self, gates: list[OwnGate], rows: Indices) -> tuple[Cut, Mask]:
@@ -195,10 +194,19 @@ class Cleaner:
         return channel.name if marker_of(channel) in channel.name else f"{marker_of(channel)} ({channel.name})"
 
 
+def _sample_for(step: Step, is_left: Mask) -> Indices:
+    """Evenly spaced events. Intervals of time are compared, so for that step each spans equally many."""
+    most = {Step.TIME: 2 * SAMPLE, Step.MARGINS: POINTS}.get(step, SAMPLE)
+    times_over = np.count_nonzero(is_left) // most
+    stride = times_over + 1 if step is Step.TIME else max(times_over, 1)
+    rows = stride * np.flatnonzero(is_left[::stride])
+    return rows if step is Step.TIME or len(rows) <= most else rows[np.arange(most) * len(rows) // most]
+
+
 def _has_impossible_scatter(events: Events, sample: Events) -> Mask | bool:
     """Light is never negative. Noise can make it seem slightly so, but not by as much as a cell scatters."""
     is_impossible: Mask | bool = False
     for role in (Role.FORWARD, Role.SIDE):
-        if role in sample and np.quantile(sample[role], 0.25) > 0:
-            is_impossible = is_impossible | (events[role] < -np.median(sample[role]))
+        if role in sample and quantile(sample[role], 0.25) > 0:
+            is_impossible = is_impossible | (events[role] < -quantile(sample[role], 0.5))
     return is_impossible

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from vopo.arrays import Vector
+from vopo.arrays import Matrix, Vector
 
 _BINS_PER_BANDWIDTH = 3
 _MOST_BINS = 2_000
@@ -95,6 +96,11 @@ def stands_out(top: float, valley: float) -> bool:
     return bool(valley <= _SHALLOWEST_VALLEY * top and deviations >= _SIGNIFICANT)
 
 
+def quantile(values: Matrix, shares: float | list[float]) -> Any:
+    """Down the first axis, to the nearest value. A sort is several times as quick as `np.quantile`."""
+    return np.sort(values, axis=0)[np.rint(np.multiply(shares, len(values) - 1)).astype(np.intp)]
+
+
 def spread(values: Vector) -> float:
     """The standard deviation that the middle half of the values suggests."""
-    return float(np.median(np.abs(values - np.median(values))) / _MAD_IN_DEVIATIONS)
+    return float(quantile(np.abs(values - quantile(values, 0.5)), 0.5) / _MAD_IN_DEVIATIONS)

@@ -20,25 +20,34 @@ class Margins:
 
     def __init__(self, header: Header, columns: list[int], *, can_saturate: bool) -> None:
         self._columns = columns
-        self._tops = np.array([_top(header, column) for column in columns], np.float32)
+        self._tops = np.full(len(header.channels), np.inf)
+        self._tops[columns] = [_top(header, column) for column in columns]
         self._can_saturate = can_saturate
         self._range = 0.0
-        self._highest = np.full(len(columns), -np.inf, np.float32)
-        self._piles: list[list[Indices]] = [[] for _ in columns]
+        self._highest = np.full(len(header.channels), -np.inf)
+        self._piles: list[list[Indices]] = [[] for _ in header.channels]
         self._absurd: list[Indices] = []
 
     @np.errstate(all="ignore")
     def note(self, block: Matrix, first: int) -> None:
         """`first` numbers the block's first event."""
-        values = block.take(self._columns, axis=1).astype(np.float32, copy=False)
-        self._range = self._range or self._full_range(values)
+        self._range = self._range or self._full_range(block[:1_000, self._columns])
         limit = _ABSURD_RANGES * self._range
-        if not -self._range <= values.min() <= values.max() <= limit:
-            is_absurd = ~((values >= -self._range) & (values <= limit))
-            self._absurd.append(first + np.flatnonzero(is_absurd) // len(self._columns))
-            values[is_absurd] = 0
-        if self._can_saturate:
-            self._note_piles(values, first)
+        highs = np.full(block.shape[1], np.inf, block.dtype)
+        highs[self._columns] = np.minimum(_NEAR_TOP * self._tops[self._columns], limit) if self._can_saturate else limit
+        is_extreme = block >= highs
+        is_extreme |= block < -self._range
+        events, columns = np.divmod(np.flatnonzero(is_extreme), block.shape[1])
+        values = block[events, columns]
+        is_absurd = (values < -self._range) | (values >= limit)
+        self._absurd.append(first + events[is_absurd & np.isfinite(highs)[columns]])
+        for column in np.flatnonzero(np.bincount(columns[~is_absurd])):
+            is_near_top = (columns == column) & ~is_absurd
+            highest = values[is_near_top].max()
+            if highest > self._highest[column]:
+                self._highest[column] = highest
+                self._piles[column] = []
+            self._piles[column].append(first + events[is_near_top & (values == self._highest[column])])
 
     def removed(self, is_candidate: Mask) -> Mask:
         is_removed = np.zeros(len(is_candidate), bool)
@@ -49,24 +58,14 @@ class Margins:
             if pile and highest <= top / _NEAR_TOP:
                 events = np.concatenate(pile)
                 # A program may have taken the range from the one highest event. An instrument's is a power of two.
-                is_ceiling = len(events) > 1 or math.log2(float(top) + 1).is_integer()
+                is_ceiling = len(events) > 1 or math.log2(top + 1).is_integer()
                 if is_ceiling and is_candidate[events].sum() <= _LARGEST_PILE * is_candidate.sum():
                     is_removed[events] = True
         return is_removed
 
-    def _note_piles(self, values: Matrix, first: int) -> None:
-        events, places = np.divmod(np.flatnonzero(values >= _NEAR_TOP * self._tops), len(self._columns))
-        for place in np.flatnonzero(np.bincount(places)):
-            near = events[places == place]
-            highest = values[near, place].max()
-            if highest > self._highest[place]:
-                self._highest[place] = highest
-                self._piles[place] = []
-            self._piles[place].append(first + near[values[near, place] == self._highest[place]])
-
     def _full_range(self, values: Matrix) -> float:
         """Files often understate their ranges, so the first events have a say."""
-        some: Vector = np.sort(np.nan_to_num(np.abs(values[:1_000]), posinf=0), axis=0)
+        some: Vector = np.sort(np.nan_to_num(np.abs(values), posinf=0), axis=0)
         bright = some[int(0.95 * len(some))].max()
         return float(max(_SMALLEST_RANGE, bright, self._tops.max(initial=0, where=np.isfinite(self._tops))))
 

@@ -5,7 +5,7 @@ from functools import reduce
 import numpy as np
 
 from vopo.arrays import Mask, Matrix, Vector
-from vopo.cells.cleaning.density import Density, Peak, spread
+from vopo.cells.cleaning.density import Density, Peak, quantile, spread
 from vopo.cells.cleaning.steps import BEAD_MASSES, ION_COFACTOR, Axis, Cut, Events, Role, axis_of, level, upright
 
 _DIMMEST_BEAD = 100.0
@@ -23,6 +23,7 @@ _CAUTION = 5  # a doublet that stays is a quarter as bad as a cell that goes
 _ODDEST_SINGLETS = 2.0
 _LEAST_ODD = 0.75
 _FAR_SHAPE = 3.5
+_NO_BELL = 5.0
 
 
 def find_beads(events: Events) -> Cut | None:
@@ -94,7 +95,7 @@ def find_doublets(events: Events) -> Cut | None:
         return Cut(None, _dna_axis(events), axis_of(events, roles[0]))
 
     def shapes(events: Events) -> Matrix:
-        return np.log(np.maximum(np.column_stack([events[role] for role in roles]), 1))
+        return np.log(np.maximum(np.array([events[role] for role in roles]), 1)).T
 
     own = shapes(events)
     weights = _oddness_weights(own[~is_rich], own[is_rich], roles)
@@ -104,24 +105,23 @@ def find_doublets(events: Events) -> Cut | None:
     is_double = events[Role.DNA] > double_dna
     if_rich, if_double = (_oddest_singlet(oddness, ~is_rich, among) for among in (is_rich & ~is_double, is_double))
 
-    def removes(events: Events) -> Mask:
-        most = np.where(events[Role.DNA] > double_dna, if_double, if_rich)
-        return np.asarray((events[Role.DNA] > most_dna) & (shapes(events) @ weights - usual > most))
+    # Two small cells have no more DNA than a large one, but no cell's cloud fits a bell curve so badly.
+    otherwise = max(_NO_BELL, if_rich) if Role.RESIDUAL in roles else np.inf
 
-    line = [
-        (most_dna, np.inf),
-        (most_dna, if_rich),
-        (double_dna, if_rich),
-        (double_dna, if_double),
-        (np.inf, if_double),
-    ]
+    def removes(events: Events) -> Mask:
+        dna = events[Role.DNA]
+        most = np.select([dna > double_dna, dna > most_dna], [if_double, if_rich], otherwise)
+        return np.asarray(shapes(events) @ weights - usual > most)
+
+    stairs = [(-np.inf, most_dna, otherwise), (most_dna, double_dna, if_rich), (double_dna, np.inf, if_double)]
+    line = [(dna, most) for start, end, most in stairs for dna in (start, end)]
     return Cut(removes, _dna_axis(events), Axis("Odd shape (SD)", oddness), line)
 
 
 def _oddness_weights(singlets: Matrix, rich: Matrix, roles: list[Role]) -> Vector:
     """The direction in which the events rich in DNA differ from single cells, in those cells' deviations."""
     deviations = np.maximum([spread(column) for column in singlets.T], 0.02)
-    shifts = np.clip((rich - np.median(singlets, axis=0)) / deviations, -10, 10)
+    shifts = np.clip((rich - quantile(singlets, 0.5)) / deviations, -10, 10)
     direction = np.mean(shifts * np.abs(shifts), axis=0)  # squares, so that the few far events count
     for place, role in enumerate(roles):
         if role in (Role.LENGTH, Role.RESIDUAL):  # two clouds are never shorter, nor more like one bell curve

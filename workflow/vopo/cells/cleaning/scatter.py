@@ -3,7 +3,7 @@
 import numpy as np
 
 from vopo.arrays import Matrix, Vector
-from vopo.cells.cleaning.density import Density, Peak, spread, stands_out
+from vopo.cells.cleaning.density import Density, Peak, quantile, spread, stands_out
 from vopo.cells.cleaning.steps import Axis, Cut, Events, Role, axis_of, level, upright
 
 _SUBSTANTIAL = 0.03
@@ -35,9 +35,9 @@ def find_debris(events: Events, markers: Matrix) -> Cut | None:
     forward = events[Role.FORWARD]
     x = axis_of(events, Role.FORWARD)
     y = axis_of(events, Role.SIDE) if Role.SIDE in events else Axis("Event", np.arange(len(forward)))
-    if np.quantile(forward, 0.25) <= 0:  # the particles are too small for this detector
+    if quantile(forward, 0.25) <= 0:  # the particles are too small for this detector
         return Cut(None, x, y)
-    size = np.log(np.maximum(forward, np.quantile(forward, 0.99) / 200))
+    size = np.log(np.maximum(forward, quantile(forward, 0.99) / 200))
     density = Density.of(size, resolution=0.04)
     cells = _smallest_cells(density, size, markers)
     foot = _foot(density, cells) if len(size) >= _FEWEST_FOR_A_VALLEY else _far_below(cells)
@@ -46,16 +46,16 @@ def find_debris(events: Events, markers: Matrix) -> Cut | None:
 
 
 def _smallest_cells(density: Density, size: Vector, markers: Matrix) -> Peak:
-    """Cells of one kind are alike in size, and lymphocytes are not far below other cells. Debris is neither."""
+    """Going down from the largest peak, each that is not far below the last, and is like cells in shape and stain."""
     largest = [peak for peak in density.peaks if peak.share >= _SUBSTANTIAL] or density.peaks
     cells = largest[-1]
-    threshold = np.quantile(size, 0.002)
+    threshold = quantile(size, 0.002)
     for peak in reversed(density.peaks[: density.peaks.index(cells)]):
         ratio = np.exp(peak.position - cells.position)
         is_whole = peak.position - threshold > 2 * peak.right  # debris is cut off by the instrument's threshold
-        is_narrow = (peak.left + peak.right) / 2 <= _WIDEST_CELLS
+        is_population = (is_whole and peak.right <= _WIDEST_CELLS) or peak.share > cells.share
         is_stained = _brightest(markers, size, peak) >= _brightest(markers, size, cells) - _DIMMER
-        if ratio >= _SURELY_CELLS or (ratio >= _PERHAPS_CELLS and is_whole and is_narrow and is_stained):
+        if ratio >= _SURELY_CELLS or (ratio >= _PERHAPS_CELLS and is_population and is_stained):
             cells = peak
     return cells
 
@@ -63,7 +63,7 @@ def _smallest_cells(density: Density, size: Vector, markers: Matrix) -> Peak:
 def _brightest(markers: Matrix, size: Vector, peak: Peak) -> float:
     """The level of an event's brightest marker that a third of this peak's events reach."""
     near = np.flatnonzero((size > peak.position - peak.left) & (size < peak.position + peak.right))[:500]
-    return float(np.quantile(markers[near].max(axis=1, initial=0), 0.67)) if len(near) else 0.0
+    return float(quantile(markers[near].max(axis=1, initial=0), 0.67)) if len(near) else 0.0
 
 
 def _below_small_cells(foot: float, cells: Peak, size: Vector, events: Events, markers: Matrix) -> float:
@@ -73,11 +73,11 @@ def _below_small_cells(foot: float, cells: Peak, size: Vector, events: Events, m
     peak of their own. They give themselves away by a marker that is brighter, or by far less granularity.
     """
     larger = np.flatnonzero(size >= min(cells.position - cells.left, size.max()))[:1_000]
-    middle, high = np.quantile(markers[larger], [0.5, 0.8], axis=0)
+    middle, high = quantile(markers[larger], [0.5, 0.8])
     bright = np.maximum(np.maximum(high, middle + _BRIGHTER), _STAINED)
     may_live = np.ones(len(size), bool)
     if Role.VIABILITY in events:  # dying cells shrink, and bind anything
-        dim, usual = np.quantile(events[Role.VIABILITY][larger], [0.05, 0.5])
+        dim, usual = quantile(events[Role.VIABILITY][larger], [0.05, 0.5])
         may_live = events[Role.VIABILITY] <= usual + 2 * (usual - dim)
     granularity = events[Role.SIDE] / np.exp(size) if Role.SIDE in events else np.ones(len(size))
     nearest = np.argsort(np.abs(size[larger] - cells.position))[:100]
@@ -115,17 +115,18 @@ def _foot(density: Density, cells: Peak) -> float:
         return _far_below(cells)
     is_floor = counts[valley:] <= 1.5 * counts[valley] + np.sqrt(counts[valley]) + 0.5
     end = grid[valley + np.flatnonzero(is_floor)[-1]]
-    return float(max(grid[valley], min(end, cells.position - 3 * cells.left)))
+    return float(max(grid[valley], min(end, cells.position - 3 * min(cells.left, cells.right))))
 
 
 def find_doublets(events: Events) -> Cut | None:
     """Two cells in a row make a longer pulse than one cell of the same height and granularity."""
     length = _pulse_length(events)
-    if length is None or any(np.quantile(events[role], 0.1) <= 0 for role in _PULSE if role in events):
+    if length is None or any(quantile(events[role], 0.1) <= 0 for role in _PULSE if role in events):
         return None  # or the pulses are lost in the detector's noise
     sizes = _sizes(events)
-    centre = np.median(sizes, axis=0)
-    coefficients = _fit_singlets(sizes[:: len(sizes) // 4_000 + 1] - centre, length[:: len(sizes) // 4_000 + 1])
+    some = slice(None, None, len(sizes) // 3_000 + 1)
+    centre = np.median(sizes[some], axis=0)
+    coefficients = _fit_singlets(sizes[some] - centre, length[some])
 
     def excess(events: Events) -> Vector:
         return np.asarray(_pulse_length(events) - (_sizes(events) - centre) @ coefficients[1:] - coefficients[0])

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.cells.cleaning.density import quantile
 
 _FEWEST_IN_A_BIN = 100
 _FEWEST_BINS = 12
@@ -14,7 +15,7 @@ _MOST_RUNS = 20
 _LONGEST_INTERVAL = 10  # in usual intervals; anything longer is a pause, or what an earlier clean-up took out
 _STEADY_RATE = np.log(1.15)
 _UNSTEADY_RATE = np.log(2.5)
-_RANK_STEPS = (0.1, 0.3, 0.5, 0.7, 0.9)
+_RANK_STEPS = [0.1, 0.3, 0.5, 0.7, 0.9]
 _BLUR = 0.5
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 _LEAST_SHIFT = 0.12  # in mean rank, which runs from 0 to 1
@@ -30,25 +31,29 @@ class Stability:
 
 
 def judge_stability(time: Vector, signals: Matrix, *, is_mass: bool) -> Stability:
-    """For evenly spaced events in the file's order. `signals` has a row for each, on a log or arcsinh scale."""
+    """For evenly spaced events in the file's order. `signals` has a row for each, on a log or arcsinh scale.
+
+    To save a copy, it is overwritten.
+    """
     is_unstable = np.zeros(len(time), bool)
     ranks = _ranks(signals)
     for run in _runs(time):
-        if len(run) >= _FEWEST_BINS * _FEWEST_IN_A_BIN and np.ptp(time[run]) > 0:
+        if len(time[run]) >= _FEWEST_BINS * _FEWEST_IN_A_BIN and np.ptp(time[run]) > 0:
             is_unstable[run] = _unstable_events(_intervals(time[run]), ranks[run], is_mass)
     if not is_unstable.any():
         return Stability(is_unstable, worst_signal=0)
-    shifts = ranks[is_unstable].mean(axis=0) - ranks[~is_unstable].mean(axis=0)
+    shifts = (is_unstable - is_unstable.mean()).astype(np.float32) @ ranks
     return Stability(is_unstable, int(np.abs(shifts).argmax()))
 
 
-def _runs(time: Vector) -> list[Indices]:
+def _runs(time: Vector) -> list[Indices | slice]:
     """The events of each acquisition, in order. A clock that starts again means that files were joined."""
     steps = np.diff(time)
     if np.mean(steps < 0) > 0.05:  # a program has shuffled them
         return [np.argsort(time, kind="stable")]
     restarts = np.flatnonzero(steps < -0.25 * np.ptp(time)) + 1
-    return np.split(np.arange(len(time)), restarts if len(restarts) < _MOST_RUNS else [])
+    ends = [0, *(restarts if len(restarts) < _MOST_RUNS else []), len(time)]
+    return [slice(start, end) for start, end in pairwise(ends)]
 
 
 def _intervals(time: Vector) -> Vector:
@@ -68,14 +73,14 @@ def _ranks(signals: Matrix) -> Matrix:
 
     The values are blurred first, or a trifling shift in a very narrow peak would move every rank.
     """
-    widest = np.ptp(np.quantile(signals[:: len(signals) // 500 + 1], [0.1, 0.9], axis=0), axis=0).max()
+    some = slice(None, None, len(signals) // 1_000 + 1)
+    widest = np.ptp(quantile(signals[some], [0.1, 0.9]), axis=0).max()
     evenly_spread = np.arange(len(signals)) * _GOLDEN_RATIO % 1
-    signals = signals + (min(_BLUR, widest / 5) * evenly_spread).astype(np.float32)[:, None]
-    some = np.sort(signals[:: len(signals) // 2_000 + 1], axis=0)
+    signals += (min(_BLUR, widest / 5) * evenly_spread).astype(np.float32)[:, None]
     steps = np.zeros(signals.shape, np.uint8)
-    for quantile in _RANK_STEPS:
-        steps += signals > some[int(quantile * len(some))]
-    return steps * np.float32(1 / len(_RANK_STEPS))
+    for step in quantile(signals[some], _RANK_STEPS):
+        steps += signals > step
+    return np.divide(steps, np.float32(len(_RANK_STEPS)), out=signals)
 
 
 def _unstable_events(intervals: Vector, ranks: Matrix, is_mass: bool) -> Mask:
@@ -83,7 +88,7 @@ def _unstable_events(intervals: Vector, ranks: Matrix, is_mass: bool) -> Mask:
     edges = np.linspace(0, len(intervals), bins + 1).astype(np.intp)
     size = len(intervals) / bins
     waits = np.add.reduceat(intervals, edges[:-1]) / np.diff(edges)
-    means = np.array([ranks[start:end].mean(axis=0) for start, end in pairwise(edges)])
+    means = np.array([np.einsum("ij->j", ranks[start:end]) for start, end in pairwise(edges)]) / np.diff(edges)[:, None]
 
     usual_wait = _usual_wait(waits, size)
     is_off_rate = _off_rate_bins(np.log(waits / usual_wait), size, is_mass)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from vopo.arrays import Mask, Vector
+from vopo.arrays import Indices, Mask, Vector
 
 
 class Step(StrEnum):
@@ -105,5 +105,5 @@ def axis_of(events: Events, role: Role, cofactor: float = 0.0) -> Axis:
     return Axis(f"{{{role}}}", events[role], cofactor)
 
 
-def take(events: Events, rows: Mask | slice) -> Events:
+def take(events: Events, rows: Indices | slice) -> Events:
     return {role: values[rows] for role, values in events.items()}

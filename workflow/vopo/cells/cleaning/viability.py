@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vopo.arrays import Vector
-from vopo.cells.cleaning.density import Density, Peak
+from vopo.arrays import Mask, Vector
+from vopo.cells.cleaning.density import Density, Peak, quantile
 from vopo.cells.cleaning.steps import ION_COFACTOR, Axis, Cut, Events, Role, axis_of, level
 
 _SUBSTANTIAL = 0.04
@@ -15,6 +15,7 @@ _RESOLUTION = 0.12
 _OF_ONE_SIZE = np.log(6)
 _OF_ANY_SIZE = np.log(12)
 _IF_LARGE = np.log(30)
+_NEARLY = np.log(1.6)
 _FAR = np.log(10)
 _FAR_DEVIATIONS = 4.5
 _LARGE = 1.5
@@ -56,18 +57,7 @@ def _by_size(events: Events, brightness: Vector, dimmest: Peak, y: Axis) -> Cut:
     is_large = size > _LARGE * usual
     small = _boundary(Density.of(brightness[size <= 1.2 * usual], _RESOLUTION), dimmest.position + _OF_ONE_SIZE)
 
-    ceiling = dimmest.position + _IF_LARGE
-    if small.dead:
-        # A large cell that is dead is as bright as a small one. But the small ones may be the edge of live large ones.
-        is_as_bright = np.abs(brightness - small.dead.position) <= small.dead.left
-        if np.mean(is_large[is_as_bright]) < 0.85:
-            ceiling = small.dead.position - 0.5
-    most_if_large = max(small.most, ceiling)
-    if is_large.sum() >= _FEWEST_EVENTS:
-        density = Density.of(brightness[is_large], _RESOLUTION)
-        has_live = _substantial(density)[0].position < ceiling
-        most_if_large = max(small.most, _boundary(density, ceiling).most) if has_live else small.most
-
+    most_if_large = _most_if_large(brightness, is_large, dimmest, small)
     low, high = (float(y.cofactor * np.sinh(most)) for most in (small.most, most_if_large))
 
     def removes(events: Events) -> Vector:
@@ -75,6 +65,25 @@ def _by_size(events: Events, brightness: Vector, dimmest: Peak, y: Axis) -> Cut:
 
     line = [(-np.inf, low), (_LARGE, low), (_LARGE, high), (np.inf, high)]
     return Cut(removes, Axis("Relative size", size / usual), y, line)
+
+
+def _most_if_large(brightness: Vector, is_large: Mask, dimmest: Peak, small: _Boundary) -> float:
+    def share_large(peak: Peak) -> float:
+        is_as_bright = np.abs(brightness - peak.position) <= peak.left
+        return float(np.sum(is_large & is_as_bright) / max(is_as_bright.sum(), 1))
+
+    # A large cell that is dead is as bright as a small one. But the small ones may be the edge of live large ones.
+    dead = small.dead if small.dead and share_large(small.dead) < 0.85 else None
+    ceiling = dead.position - _NEARLY if dead else dimmest.position + _IF_LARGE
+    if is_large.sum() < _FEWEST_EVENTS:
+        return max(small.most, ceiling)
+    density = Density.of(brightness[is_large], _RESOLUTION)
+    among_the_dead = [peak for peak in density.peaks if peak.position > small.most and share_large(peak) < 0.5]
+    ceiling = min([ceiling, *(peak.position for peak in among_the_dead)])
+    if _substantial(density)[0].position >= ceiling:
+        return small.most
+    most = _boundary(density, ceiling).most
+    return max(small.most, min(most, dead.position) if dead else most)
 
 
 def _size(events: Events) -> Vector:
@@ -100,5 +109,5 @@ def _substantial(density: Density) -> list[Peak]:
 
 def _noise(stain: Vector) -> float:
     """A cofactor that keeps the unstained cells in one peak, from the width of their lower flank."""
-    lowest, low, high = np.quantile(stain, [0.01, 0.1, 0.99])
+    lowest, low, high = quantile(stain, [0.01, 0.1, 0.99])
     return float(max(2 * (low - lowest), 1e-4 * abs(high), 1e-9))

@@ -9,7 +9,7 @@ from vopo.arrays import Mask, Matrix
 from vopo.cells.cleaning.steps import Axis, Cut
 
 POINTS = 2_000
-_CORNERS = 5
+_CORNERS = 6
 
 
 @dataclass(frozen=True)
