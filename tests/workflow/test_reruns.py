@@ -180,3 +180,7 @@ def test_a_dry_run_announces_no_old_verdict(project):
     said = vopo("run", "--directory", project, "-pn")
     assert "classify" in said
     assert "AUC" not in said
+
+
+def test_a_mistyped_target_is_named(project):
+    assert '"respons"' in vopo("run", project, "results/analyses/respons/predictions.tsv", succeeds=False)

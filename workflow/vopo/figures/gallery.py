@@ -1,5 +1,6 @@
 """A folder of figures, each with its numbers. The same inputs give the same bytes."""
 
+import gc
 import shutil
 import warnings
 from collections.abc import Iterator, Sequence
@@ -36,6 +37,7 @@ class Gallery:
             warnings.filterwarnings("ignore", "Glyph .* missing from font")  # drawn as a box; the table has the name
             lay_out(figure)
             figure.savefig(pdf, dpi=DPI, metadata={"CreationDate": None})
+        gc.collect()  # earlier figures hold large arrays in cycles
         image = _render(pdf.read_bytes())
         image.save(self.folder / f"{name}.png", dpi=(DPI, DPI), compress_level=3)
         self.previews[name] = Preview.of(image, DPI)

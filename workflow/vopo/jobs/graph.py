@@ -2,12 +2,15 @@
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from snakemake.exceptions import InputFunctionException
 from snakemake.io import ancient
 from snakemake.rules import Rule
 
+from vopo.errors import InputError, explained
 from vopo.jobs.code import script_of
 from vopo.jobs.job import LOGS, Job, job_name
 
@@ -43,8 +46,10 @@ class Graph:
 
         def marking(rule: Rule) -> Callable[..., Any]:
             def expand_input(wildcards: Wildcards, **options: Any) -> Any:
-                expanded = Rule.expand_input(rule, wildcards, **options)
-                if not is_due(self.job(rule.name, wildcards)):
+                with explained(), _unknown_names_refused(rule, wildcards):
+                    expanded = Rule.expand_input(rule, wildcards, **options)
+                    due = is_due(self.job(rule.name, wildcards))
+                if not due:
                     for file in expanded[0]:
                         ancient(file)
                 return expanded
@@ -90,6 +95,19 @@ class Graph:
             params=dict(params.items()),
             outputs={name: Path(file) for name, file in outputs.items()},
         )
+
+
+@contextmanager
+def _unknown_names_refused(rule: Rule, wildcards: Wildcards) -> Iterator[None]:
+    """A mistyped target can fit a rule, and then names a sample or an analysis that the plan lacks."""
+    try:
+        yield
+    except InputFunctionException as error:
+        cause = error.__context__
+        if not isinstance(cause, KeyError) or cause.args[0] not in wildcards.values():
+            raise
+        target = rule.expand_output(wildcards)[0][0]
+        raise InputError(f'{target} cannot be made: nothing in this project is named "{cause.args[0]}".') from None
 
 
 def _paths(files: str | list[str]) -> list[Path]:

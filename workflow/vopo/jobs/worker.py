@@ -37,6 +37,8 @@ def serve(connection: Connection) -> None:
         except EOFError:
             os._exit(0)
         connection.send(_attempt(task))
+        gc.collect()  # what the job left in cycles would add to the next one's memory
+        gc.freeze()
 
 
 def _end_with_parent() -> None:
