@@ -238,3 +238,14 @@ def test_init_lists_the_populations_and_takes_the_last_before_they_branch(lab, c
     assert main(["init", str(lab / "q"), *sources]) == 0
     assert "CD4+  (median " in capsys.readouterr().out
     assert np.allclose(check_project(lab / "q").tables["group"].values[0], shares(0))
+
+
+def test_init_does_not_take_a_rare_subset_for_the_cells(lab):
+    counts = [(events_of(number)[:, FSC] >= 950).sum() for number in range(FILES)]
+    rare = [population("Rare", rectangle("FSC-A", min=950), count=count) for count in counts]
+    write_flowjo(lab / "gates.wsp", *(sample(f"s{number:02}.fcs", each) for number, each in enumerate(rare)))
+    sources = ["--fcs", lab / "fcs", "--samples", lab / "config/samples.tsv", "--workspace", lab / "gates.wsp"]
+    assert main(list(map(str, ["init", lab / "p", *sources]))) == 0
+    project = check_project(lab / "p")
+    assert "population" not in project.config["cells"]
+    assert project.tables["group_by_gates"].variables == ["Rare | Count"]

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from vopo.project.config import from_project
 from vopo.workspaces.memo import Memo
-from vopo.workspaces.names import all_populations
 from vopo.workspaces.outline import outline, trunk
 from vopo.workspaces.records import Workspace
 from vopo.workspaces.workspace import open_workspace
@@ -16,9 +15,8 @@ class NewGates:
     workspace: str
     """Its path, for the config."""
     population: str | None
-    """None where it is left to the user."""
+    """None where all events are used."""
     decisions: list[str]
-    makes_a_table: bool
 
 
 def list_populations(path: Path) -> list[str]:
@@ -34,7 +32,7 @@ def draft_gates(directory: Path, path: Path, population: str | None) -> NewGates
     decisions = _listing(path, workspace)
     if not population and (population := trunk(workspace)):
         decisions.append(f"The cells are taken from {population}, the last before the gates branch: cells.population.")
-    makes_a_table = len(all_populations(workspace)) > 1
-    if makes_a_table:
-        decisions.append("A second analysis asks the same question of the workspace's gates.")
-    return NewGates(str(from_project(path, directory)), population, decisions, makes_a_table)
+    if not population:
+        decisions.append("No population stands out as the cleaned cells, so all events are used: see cells.population.")
+    decisions.append("A second analysis asks the same question of the workspace's gates.")
+    return NewGates(str(from_project(path, directory)), population, decisions)

@@ -120,7 +120,7 @@ def from_folder(
     project.decisions.extend(draft.notes)
     project.decisions.extend(gates.decisions if gates else [])
     top = ["panel: config/panel.tsv  # a draft: check each marker's role", *_cell_settings(draft, gates)]
-    _add_config(project, top, analysis, gates.workspace if gates and gates.makes_a_table else None)
+    _add_config(project, top, analysis, gates.workspace if gates else None)
     return project
 
 
@@ -131,9 +131,10 @@ def _cell_settings(draft: Draft, gates: NewGates | None) -> list[str]:
     elif draft.compensate == "none":
         lines.append("compensate: none  # the files are partly transformed, so their matrix is a leftover")
     if gates:
-        lines.append(f"workspace: {_quoted(gates.workspace)}")
-        choice = f"population: {_quoted(gates.population)}" if gates.population else "# population: Live"
-        lines.append(f"{choice}  # a gate's name, or the end of its path")
+        unused = "" if gates.population else "# "
+        name = _quoted(gates.population or "Live")
+        lines.append(f"{unused}workspace: {_quoted(gates.workspace)}")
+        lines.append(f"{unused}population: {name}  # a gate's name, or the end of its path")
     return ["cells:", *(f"  {line}" for line in lines)] if lines else []
 
 

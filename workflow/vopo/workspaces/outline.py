@@ -6,6 +6,8 @@ from vopo.workspaces.names import GatePath, all_populations, short_names
 from vopo.workspaces.records import Workspace
 from vopo.workspaces.workspace import trees_of
 
+_RARE = 0.1
+
 
 def outline(workspace: Workspace) -> list[str]:
     """A line per population, indented below its parent."""
@@ -26,11 +28,24 @@ def outline(workspace: Workspace) -> list[str]:
 
 
 def trunk(workspace: Workspace) -> str | None:
-    """The last population before the gates of most samples branch, which is usually the cleaned cells."""
+    """The last population before the gates of most samples branch or narrow sharply: usually, the cleaned cells."""
     trees = [set(map(tuple, tree["paths"].values())) for tree in trees_of(workspace) if tree["paths"]]
     paths = all_populations(workspace)
     usual = [path for path in paths if 2 * sum(path in tree for tree in trees) > len(trees)]
     last: GatePath = ()
-    while len(children := [path for path in usual if path[:-1] == last]) == 1:
+    while len(children := [path for path in usual if path[:-1] == last]) == 1 and not _is_rare(workspace, children[0]):
         last = children[0]
     return short_names(paths).get(last)
+
+
+def _is_rare(workspace: Workspace, path: GatePath) -> bool:
+    """Whether it is a small part of its parent in most of the samples that have counts."""
+    shares = []
+    for sample in workspace["samples"]:
+        tree = sample["tree"]
+        counts = {tuple(names): tree["gates"][key]["count"] for key, names in tree["paths"].items()}
+        count = counts.get(path)
+        parent = counts.get(path[:-1], sample["events"])
+        if count is not None and parent:
+            shares.append(count / parent)
+    return bool(shares) and median_low(shares) < _RARE

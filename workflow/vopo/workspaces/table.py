@@ -59,7 +59,7 @@ def workspace_layout(path: Path, sheet: Sheet | None, sample_of: SampleFinder | 
         name_header="",
         columns=columns,
         separator="\t",
-        notes=[f"Its variables are the {len(headings)} populations of the workspace."],
+        notes=["Its variables are the workspace's populations."],
         parents={heading: headings.get(population[:-1], root) for population, heading in headings.items()},
     )
 
