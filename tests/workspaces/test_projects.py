@@ -16,6 +16,7 @@ from vopo.cells.survey import read_like_cohort
 from vopo.cli.main import main
 from vopo.errors import InputError
 from vopo.jobs.code import _all_imported, script_of
+from vopo.jobs.lease import RUN_VARIABLE, Lease
 from vopo.planning.check import check_project
 from vopo.workspaces import workspace
 from vopo.workspaces.cohort import open_samples
@@ -117,11 +118,14 @@ def test_a_sample_whose_population_is_small_or_empty_is_left_out(lab, is_counted
     assert check_project(lab).too_small == {"s00": (events_of(0)[:, FSC] >= 990).sum(), "s01": 0}
 
 
-def test_a_second_check_neither_parses_nor_gates_until_something_changes(lab):
+def test_a_second_check_neither_parses_nor_gates_until_something_changes(lab, monkeypatch):
     edit_config(lab, lambda config: config["cells"].pop("clean"))
-    check_project(lab)
-    assert not (lab / "work").exists()
     (lab / "work").mkdir()
+    check_project(lab)
+    assert not list((lab / "work").iterdir())
+    monkeypatch.chdir(lab)
+    monkeypatch.setenv(RUN_VARIABLE, "")
+    Lease.take()
     check_project(lab)
     program = "import pathlib, sys, vopo.planning.check as c; c.check_project(pathlib.Path()); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], cwd=lab, text=True).split()

@@ -74,6 +74,11 @@ class Lease:
         return pickle.loads(self.path.read_bytes())
 
 
+def is_leased(project: Path) -> bool:
+    """Whether this process belongs to a run that may write there."""
+    return (project / LEASES / os.environ.get(RUN_VARIABLE, "")).is_file()
+
+
 def _lock() -> None:
     """Held until this process ends, however it ends, so a live run can be told from a dead one."""
     descriptor = os.open(_LOCK, os.O_RDWR | os.O_CREAT)

@@ -13,6 +13,7 @@ from vopo import __version__
 from vopo.files import checksum, read_json, slug, write_text
 from vopo.jobs.checksums import signature
 from vopo.jobs.job import WORK
+from vopo.jobs.lease import is_leased
 from vopo.workspaces.records import content_name
 
 Answer = TypeVar("Answer")
@@ -24,7 +25,7 @@ class Memo:
 
     def recall(self, topic: str, source: Path, question: object, find_out: Callable[[], Answer]) -> Answer:
         """One answer is kept for each topic and source, until the source, the question or the code changes."""
-        if not (self.project and (self.project / WORK).is_dir()):  # a project that has not been run stays untouched
+        if not self.project:
             return find_out()
         path = self.project / WORK / "workspaces" / topic / f"{slug(str(source.resolve()))}.json"
         key = content_name([signature(source), question, _code()])
@@ -32,8 +33,9 @@ class Memo:
             answer: Answer = read_json(path)[key]
             return answer
         answer = find_out()
-        with suppress(OSError):
-            write_text(path, json.dumps({key: answer}))
+        if is_leased(self.project):  # a check or a dry run writes nothing
+            with suppress(OSError):
+                write_text(path, json.dumps({key: answer}))
         return answer
 
 
