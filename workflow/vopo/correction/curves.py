@@ -13,7 +13,7 @@ from vopo.arrays import Matrix
 NODES = 32
 # How large the curves are expected to be, as shares of the marker's range.
 _MARKER_EFFECT = 0.3
-_TYPE_EFFECT = 0.02
+_TYPE_EFFECT = 0.06
 # The share of the range over which a curve bends.
 _REACH = 0.5
 _SHAPES = 10
