@@ -127,3 +127,11 @@ def test_a_batch_is_not_predicted_by_recognising_its_subjects():
     repeats = [before[subject // 4] for subject in SUBJECTS]
     assert effects_of(repeats, [], batches=SUBJECTS // 4, subjects=SUBJECTS // 4).effects == []
     assert not effects_of(repeats, [], batches=SUBJECTS // 16, subjects=SUBJECTS // 4).effects[0].needs_correction
+
+
+def test_a_marker_that_a_correction_moved_apart_is_named():
+    before, after = clustered(NOTHING, strength=0)
+    assert effects_of(before, after).effects[0].moved_apart == []
+    shift = np.eye(len(MARKERS), dtype=np.float32)[MARKERS.index("pS6")]
+    spoilt = [replace(own, examples=own.examples + batch * shift) for own, batch in zip(after, BATCHES, strict=True)]
+    assert effects_of(before, spoilt).effects[0].moved_apart == ["pS6"]

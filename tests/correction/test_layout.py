@@ -113,7 +113,7 @@ def test_the_corrections_batch_cannot_be_the_outcome(tmp_path):
 
 def caution(folder, run, *, name="run", is_column=True, auc=0.95):
     design, batch_of = design_of(folder, group="a b " * 4, run=run)
-    effect = BatchEffect(Grouping(name, is_column, batch_of), Likeness(auc, True, 0.5, ["CD3"]), None)
+    effect = BatchEffect(Grouping(name, is_column, batch_of), Likeness(auc, True, 0.5, {"CD3": 0.1}), None)
     return " ".join(cautions_of_batches(design, [effect], []))
 
 

@@ -43,7 +43,9 @@ def corrected(tmp_path_factory):
     for name, subject, batch, *_ in rows:
         write_sample(folder, name, subject, batch)
     sheet = pd.DataFrame(rows, columns=["sample", "subject", "run", "kind", "response"])
-    sheet.assign(file=sheet["sample"] + ".fcs", subject=sheet["sample"]).to_csv(folder / "data/samples.tsv", sep="\t", index=False)
+    sheet.assign(file=sheet["sample"] + ".fcs", subject=sheet["sample"]).to_csv(
+        folder / "data/samples.tsv", sep="\t", index=False
+    )
     write_panel(folder / "data/panel.tsv", [Marker(marker, marker, "type", 5) for marker in MARKERS])
     analyses = {"response": {"outcome": "response", "keep": 20, "splits": 10, "trees": 50, "permutations": 39}}
     write_config(folder, CONFIG | {"analyses": analyses, "holdout": {"run": 2}, "correction": REFERENCE})
@@ -62,6 +64,11 @@ def predicted(model, *arguments, out):
     predict.add_arguments(parser)
     predict.run(parser.parse_args(list(map(str, [model, *arguments, "--out", out]))))
     return read_rows(out)
+
+
+def arrays_of(model):
+    with ZipFile(model) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if name.endswith(".npy")}
 
 
 def gap(first, second):
@@ -143,7 +150,7 @@ def test_nothing_of_a_held_out_batch_reaches_the_training_or_another_held_out_sa
         lambda config: config.update(holdout={"sample": ["P00", "P01", "R2", *map("P{}".format, range(16, 22))]}),
     )
     vopo("run", project, VERDICTS, "--cores", "1")
-    before = (numbers_of(project), (project / MODEL).read_bytes(), read_rows(project / table))
+    before = (numbers_of(project), arrays_of(project / MODEL), read_rows(project / table))
     assert "scored uncorrected" in " ".join(summary_of(project)["cautions"])
 
     write_sample(project, "P00", 50, batch=9)
@@ -151,7 +158,7 @@ def test_nothing_of_a_held_out_batch_reaches_the_training_or_another_held_out_sa
     vopo("run", project, VERDICTS, "--cores", "1")
     predictions = "results/analyses/response/predictions.tsv"
     assert numbers_of(project)[predictions] == before[0][predictions]
-    assert (project / MODEL).read_bytes() == before[1]
+    assert arrays_of(project / MODEL) == before[1]
     changed = [row["sample"] for row in read_rows(project / table) if row not in before[2]]
     assert changed == ["P00", "R2"]
 

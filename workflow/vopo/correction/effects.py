@@ -26,7 +26,6 @@ _SOLUTIONS = 4
 _METACLUSTERS = 50
 _SPLITS = 20
 _TREES = 100
-_MARKERS_NAMED = 3
 _CELLS_FOR_FULL_WEIGHT = 500
 
 
@@ -118,13 +117,12 @@ def _likeness(samples: _Described, rows: Indices, batches: Classes, markers: lis
 
     shares = samples.mean_by_batch(samples.frequencies, rows, batches.values)
     cumulative = samples.mean_by_batch(samples.distributions, rows, batches.values).cumsum(axis=2)
-    # the earth mover's distance from the average batch
-    distances = np.abs(cumulative - cumulative.mean(axis=0)).sum(axis=(0, 2))
+    distances = np.abs(cumulative - cumulative.mean(axis=0)).mean(axis=(0, 2))
     return Likeness(
         auc=auc,
         beats_chance=bool(auc > 0.5 + Z95 * _deviation_by_chance(batches)),
         lopsided=float(np.mean(shares.max(axis=0) > LOPSIDED * shares.sum(axis=0))),
-        markers=[markers[column] for column in np.argsort(-distances, kind="stable")[:_MARKERS_NAMED]],
+        distances=dict(zip(markers, distances.tolist(), strict=True)),
     )
 
 

@@ -1,11 +1,14 @@
 """How the batches differ, before any correction and after: the records that the report and the cautions show."""
 
 from dataclasses import dataclass
+from statistics import median
 
 from vopo.arrays import Matrix
 from vopo.correction.settings import Grouping
 
 PLAIN_AUC = 0.8
+_MARKERS_NAMED = 3
+_WORSENED_BY = 1.5
 
 
 @dataclass(frozen=True)
@@ -17,8 +20,13 @@ class Likeness:
     beats_chance: bool
     lopsided: float
     """The share of metaclusters that come nine tenths from one batch."""
-    markers: list[str]
-    """Those that differ most between batches, in that order."""
+    distances: dict[str, float]
+    """By marker, the earth mover's distance of a batch from the average, as a share of the marker's range."""
+
+    @property
+    def markers(self) -> list[str]:
+        """The few that differ most between batches."""
+        return sorted(self.distances, key=self.distances.__getitem__, reverse=True)[:_MARKERS_NAMED]
 
     @property
     def is_plain(self) -> bool:
@@ -35,6 +43,15 @@ class BatchEffect:
     @property
     def needs_correction(self) -> bool:
         return self.after is None and self.before.is_plain
+
+    @property
+    def moved_apart(self) -> list[str]:
+        """The markers in which the correction left the batches far more unlike than they were, or than is usual."""
+        if not self.after:
+            return []
+        before = self.before.distances
+        usual = median(before.values())
+        return [name for name, after in self.after.distances.items() if after > _WORSENED_BY * max(before[name], usual)]
 
     def advice(self) -> str:
         """What to write. A column's name is quoted where YAML would need it."""

@@ -19,7 +19,7 @@ from vopo.labels import shorten
 MOST_BATCHES_NAMED = 24
 
 _PLOTS_IN_A_ROW = 6
-_NAMES_IN_A_ROW = 6
+_NAMES_IN_A_ROW = 4
 # In inches.
 _MARGIN = 0.25
 _LEGEND_ROW = 0.16
@@ -36,7 +36,8 @@ def draw_batch_densities(gallery: Gallery, densities: BatchDensities) -> None:
         stages["after"] = densities.after
     batches, markers, bins = densities.before.shape
     named = batches if batches <= MOST_BATCHES_NAMED else 0
-    head = 0.25 + _LEGEND_ROW * ceil(named / _NAMES_IN_A_ROW)
+    legend_rows = ceil(named / _NAMES_IN_A_ROW)
+    head = 0.25 + _LEGEND_ROW * legend_rows
     columns = _PLOTS_IN_A_ROW // len(stages)
     pitch = (WIDTH - _MARGIN) / columns
     width = (pitch - _BETWEEN_MARKERS + _GUTTER) / len(stages) - _GUTTER
@@ -65,7 +66,8 @@ def draw_batch_densities(gallery: Gallery, densities: BatchDensities) -> None:
     if named:
         handles = [Line2D([], [], color=colour) for colour in colours]
         title = shorten(densities.grouping)
-        add_legend(board.figure, handles, densities.batches, loc="upper center", ncols=_NAMES_IN_A_ROW, title=title)
+        across = ceil(named / legend_rows)
+        add_legend(board.figure, handles, densities.batches, loc="upper center", ncols=across, title=title)
     board.write(board.width / 2, board.height - 0.08, "Transformed intensity", size=8, ha="center")
     board.write(0.05, board.height / 2, "√density", size=8, rotation=90, va="center")
     table = pd.concat([_table(densities, stage, shares) for stage, shares in stages.items()], ignore_index=True)

@@ -38,7 +38,7 @@ class BatchLayout:
 
     def describe(self) -> str:
         means = counted(len(self.references), "reference sample") if self.references else "their own samples"
-        return f"Correction: {len(self.yardsticks)} batches by {self.column}, aligned by {means}"
+        return f"Correction: {len(self.yardsticks)} batches in the column {self.column}, aligned by {means}"
 
     def notes(self) -> list[str]:
         if not self.uncorrected:
