@@ -16,6 +16,7 @@ DESIGN, VARIABLES = Study("unpaired", 3, seed=0).simulate(60)
 IS_CASE = DESIGN.outcomes.values
 TELLING = 4 * IS_CASE + np.random.default_rng(0).normal(size=60)
 COUNTS = Block.of(TELLING[:, None], DESIGN.samples, ["cell_count"], source="cells")
+REMOVED = Block.of(TELLING[:, None], DESIGN.samples, ["share_removed"], source="cells")
 LEANING_BATCHES = np.where(np.arange(60) < 10, 1 - IS_CASE, IS_CASE).astype(str).tolist()
 
 
@@ -38,6 +39,7 @@ def test_a_clear_signal_has_no_caution():
     ("in_design", "given", "words"),
     [
         ({}, {"handling": COUNTS}, "The number of cells alone also predicts outcome"),
+        ({}, {"handling": REMOVED}, "The share of events that the clean-up removed also predicts outcome"),
         ({"batch_columns": {"run": LEANING_BATCHES}}, {}, "The batch alone also predicts"),
         ({"telling_columns": ["stain"]}, {}, "Each value of stain occurs in only one class"),
         ({}, {"holdout": holdout(0.4)}, "do not confirm it"),

@@ -39,7 +39,7 @@ def make_raw_project(folder, **config):
 @pytest.fixture(scope="module")
 def cleaned(tmp_path_factory):
     folder = make_raw_project(tmp_path_factory.mktemp("raw"))
-    others = ["results/analyses/response/model.vopo", "work/sources/cells/atlas.npz", "results/exports/fcs/P01.fcs"]
+    others = ["results/analyses/response/model.vopo", "work/sources/cells/atlas.npz", "export_fcs"]
     vopo("run", folder, "--cores", 1, VERDICTS, *others)
     return folder
 
@@ -70,7 +70,7 @@ def test_the_saved_model_cleans_a_file_as_its_training_did(cleaned):
 
 
 def test_the_atlas_and_the_exports_hold_no_removed_event(cleaned):
-    is_placed = read_fcs(cleaned / "results/exports/fcs/P01.fcs")["vopo_population"] > 0
+    is_placed = read_fcs(next(cleaned.glob("results/exports/fcs/P01*.fcs")))["vopo_population"] > 0
     assert is_placed.sum() == int(read_rows(cleaned / "results/cells.tsv")[1]["cells"])
     assert np.mean(raw_file(1).truth[is_placed] == CELL) > 0.98
     atlas = load(cleaned / "work/sources/cells/atlas.npz", Atlas)

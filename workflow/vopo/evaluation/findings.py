@@ -131,7 +131,7 @@ class Summary:
     """What a reader must hear in the same breath as the verdict, a sentence or two each."""
     adjustment: Adjustment | None = None
     null_models: dict[str, Estimate] = field(default_factory=dict)
-    """The score without the cells, from each of `batch`, `covariates` and `cell_count` that there is."""
+    """The score without the cells, from each of `batch`, `covariates`, `cell_count` and `share_removed`."""
     gain: Gain | None = None
     holdout: HoldoutSummary | None = None
     methods: MethodScores | None = None

@@ -56,6 +56,7 @@ def _describe_cells(project: CheckedProject, source: PlannedSource) -> ReportedC
         population=chosen.get("population"),
         follows_workspace_matrix="population" in chosen and chosen["compensate"] == "auto",
         gates=chosen["gates"],
+        clean_gates={step: gates for step, gates in chosen["clean_gates"].items() if gates},
         transform=applied_transform(chosen["transform"]),
         cofactors=sorted({cofactor for reading in readings for cofactor in reading.cofactors}),
         clustering=source.clustering,

@@ -30,6 +30,8 @@ class ReportedCells:
     """From the lab's workspace."""
     follows_workspace_matrix: bool
     gates: Gates
+    clean_gates: dict[str, Gates]
+    """By the step of the clean-up whose place they take."""
     transform: str
     cofactors: list[float]
     """The distinct ones, in rising order."""

@@ -113,7 +113,8 @@ def _foot(density: Density, cells: Peak) -> float:
     is_valley = stands_out(counts[heap], counts[heap] * linear[valley] / linear[heap])
     if not is_valley or not stands_out(counts[-1], counts[valley]):
         return _far_below(cells)
-    is_floor = counts[valley:] <= 1.5 * counts[valley] + np.sqrt(counts[valley]) + 0.5
+    # At twice the valley's density there are as many cells as debris.
+    is_floor = counts[valley:] <= 2 * counts[valley] + np.sqrt(counts[valley]) + 0.5
     end = grid[valley + np.flatnonzero(is_floor)[-1]]
     return float(max(grid[valley], min(end, cells.position - 3 * min(cells.left, cells.right))))
 

@@ -32,7 +32,7 @@ def embed(plan: Plan, source: str) -> Cost:
 def _clusterer(method: str, points: int, markers: int) -> Cost:
     size = megabytes(points, markers)
     return {
-        "kmeans": Cost(megabytes=1.1 * size + megabytes(points, 16), seconds=size / 30),
+        "kmeans": Cost(megabytes=1.1 * size + megabytes(points, 20), seconds=size / 30),
         "flowsom": Cost(megabytes=800 + 6 * size, seconds=30 + 10 * size),
         "leiden": Cost(megabytes=300 + 6e-3 * points, seconds=5 + points / 2000 + (points / 10_000) ** 2),
     }[method]
