@@ -1,6 +1,7 @@
 # vopo: from FCS files or gated tables, and a sample sheet, to a verdict and a report.
 
 import sys
+from pathlib import Path
 
 # The library beside this file comes first, so that a clone runs without being installed.
 sys.path.insert(0, f"{workflow.basedir}/workflow")
@@ -38,26 +39,19 @@ rule all:
         rules.report.output,
         rules.publish_overview.output,
         rules.provenance.output,
+        branch(bool(plan.files), rules.publish_counts.output),
         expand(rules.feature_table.output, kind=plan.feature_tables),
         expand(rules.model.output, analysis=plan.analyses_with("model")),
         expand(rules.population_tables.output, analysis=plan.analyses_with("cells")),
-        if_made("results/analyses/*/comparison", rules.compare.input),
-        if_made("results/exports/fcs/*.fcs", rules.export_fcs.input),
-        if_made("results/exports/h5ad/*.h5ad", rules.export_anndata.input),
+        if_made("results/analyses/*/comparison", "comparison", rules.compare.input),
+        if_made("results/exports/fcs/*.fcs", "export_sample/fcs", rules.export_fcs.input),
+        if_made("results/exports/h5ad/*.h5ad", "export_sample/h5ad", rules.export_anndata.input),
 
 
-this_run = Run(workflow, lease)
+this_run = Run(workflow, lease, named_files=list(map(Path, plan.provenance.inputs)))
 extend_slurm_plugin(plan)
-check_resources(this_run.graph.rule_names, workflow.resource_settings.overwrite_resources)
+check_resources(this_run.graph.rule_names, workflow.resource_settings)
 
 
 onstart:
     this_run.begin(plan)
-
-
-onsuccess:
-    this_run.end()
-
-
-onerror:
-    this_run.end()

@@ -1,8 +1,9 @@
 from pathlib import Path
 
+from vopo.cells.reading import Reading
 from vopo.clustering.centers import ClusteredFile
 from vopo.clustering.pool import PooledCenters
-from vopo.clustering.settings import Cohort
+from vopo.clustering.settings import Clustering, Cohort
 from vopo.clustering.solutions import Solution
 from vopo.clustering.thinning import thinned_centers
 from vopo.evaluation.equal_cells import EqualCells, cell_limit
@@ -11,7 +12,6 @@ from vopo.features.blocks import Block
 from vopo.features.matrices import Frequencies
 from vopo.features.recipe import Recipe
 from vopo.files import load, save
-from vopo.planning.sources import PlannedFile
 from vopo.project.design import Design
 
 
@@ -21,7 +21,9 @@ def main(
     solutions: list[Path],
     features: Path,
     variables: Path,
-    files: list[PlannedFile],
+    files: list[Path],
+    readings: list[Reading],
+    clustering: Clustering,
     cohort: Cohort,
     design: Design,
     settings: CrossValidation,
@@ -35,10 +37,9 @@ def main(
     thinned = {}
     for sample in design.used_samples:
         row = cohort.samples.index(sample)
-        file = files[row]
         own = pooled.centers[pooled.owners == row]
         clustered = load(centers[row], ClusteredFile)
-        thinned[sample] = thinned_centers(file.file.path, file.reading, clustered, own, file.clustering, limit)
+        thinned[sample] = thinned_centers(files[row], readings[row], clustered, own, clustering, limit)
     recipe = Recipe.behind(load(variables, Block), [load(path, Solution) for path in solutions], cohort)
     equalised = recipe.describe(thinned).analysed(design.samples, design.baselines)
     save(equal, EqualCells.of(limit, equalised, design.outcomes, settings))

@@ -58,7 +58,7 @@ def test_jobs_share_one_process(run):
 
 @pytest.mark.parametrize("body", ["os.kill(os.getpid(), signal.SIGKILL)", "bytearray(10**15)"])
 def test_a_job_that_runs_out_of_memory_says_so_and_the_next_still_runs(run, body):
-    job = job_that(f"out.write_text('half')\n{body}")
+    job = job_that(f"out.write_text('half')\nout.with_name('.partial-1-' + out.name).touch()\n{body}")
     with pytest.raises(JobFailed, match="memory"):
         run(job)
     assert "Traceback" not in job.log.read_text()
@@ -120,3 +120,15 @@ def test_without_locks_the_later_run_takes_over(lease, monkeypatch, capsys):
     assert "no locks" in capsys.readouterr().err
     with pytest.raises(InputError, match="taken over"):
         lease.check()
+
+
+def test_a_users_own_estimator_is_part_of_a_jobs_code(lease, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    job = job_that("pass", classifier="mine.Mine")
+    described = []
+    for depth in (1, 1, 2):
+        Path("mine.py").write_text(f"DEPTH = {depth}")
+        for cached in (code._describe_package, code._checksum_of_file):
+            cached.cache_clear()
+        described.append(code.describe_code(job))
+    assert described[0] == described[1] != described[2]

@@ -47,9 +47,16 @@ def test_a_cost_for_a_misspelt_rule_is_an_error(project, clone):
     assert "embedd" in vopo("run", project, "-n", succeeds=False, **using(clone))
 
 
-@pytest.mark.parametrize(("setting", "meant"), [("embd:mem_mb=900", '"embed"'), ("embed:mem_bm=900", '"mem_mb"')])
-def test_a_misspelt_resource_is_an_error(project, setting, meant):
-    assert meant in vopo("run", project, "-n", "--set-resources", setting, succeeds=False)
+@pytest.mark.parametrize(
+    ("option", "setting", "meant"),
+    [
+        ("--set-resources", "embd:mem_mb=900", '"embed"'),
+        ("--set-resources", "embed:mem_bm=900", '"mem_mb"'),
+        ("--default-resources", "slurm_acount=lab", '"slurm_account"'),
+    ],
+)
+def test_a_misspelt_resource_is_an_error(project, option, setting, meant):
+    assert meant in vopo("run", project, "-n", option, setting, succeeds=False)
 
 
 def test_a_new_rule_is_a_script_and_its_entry(project, clone):

@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from projects import VERDICTS, contents_of, edit_config, edit_sheet, results_of, vopo
+from projects import VERDICTS, contents_of, edit_config, edit_sheet, jobs_to_run, results_of, vopo
+from vopo.files import slug
 
 
 def kept_in(project):
@@ -76,3 +77,51 @@ def test_an_analysis_can_be_removed_where_work_is_on_another_disk(project):
         assert "no longer asks for" in vopo("run", project, VERDICTS)
         assert (project / "work/retired/analyses/response_by_gates/summary.json").exists()
         assert not (project / "results/analyses/response_by_gates").exists()
+
+
+def test_a_run_with_nothing_to_do_for_its_target_still_takes_away_the_old_report(project):
+    edit_config(project, lambda config: config["analyses"]["response"].update(differentiation={"alpha": 3}))
+    assert "work/retired/report.html" in vopo("run", project, VERDICTS)
+    assert not (project / "results/report.html").exists()
+
+
+def test_results_without_receipts_are_kept_and_none_stays_beside_the_new(project):
+    shutil.rmtree(project / "results/.receipts")
+    before = {name: content for name, content in contents_of(project / "results").items() if "/." not in name}
+    edit_config(project, lambda config: config["analyses"].pop("response_by_gates"))
+    said = vopo("run", project, "results/cells.tsv")
+    assert "retired" not in said
+    assert not (project / "results/analyses/response_by_gates").exists()
+    kept = {name: content for folder in (project / "kept").iterdir() for name, content in contents_of(folder).items()}
+    assert kept == before
+
+
+def test_a_folder_of_results_that_was_linked_elsewhere_is_left_whole(project, tmp_path):
+    figures = project / "results/figures"
+    figures.symlink_to(figures.rename(tmp_path / "figures"))
+    before = contents_of(tmp_path / "figures")
+    vopo("run", project, "results/cells.tsv", "--forcerun", "count_events")
+    assert contents_of(tmp_path / "figures") == before
+    assert next(project.glob("kept/*/figures")).is_symlink()
+
+
+def test_exports_that_a_partial_run_took_away_are_still_owed(project):
+    vopo("run", project, f"results/exports/fcs/{slug('P06')}.fcs")
+    edit_config(project, lambda config: config["analyses"]["response"].update(differentiation={"alpha": 3}))
+    vopo("run", project, VERDICTS)
+    assert not (project / "results/exports").exists()
+    assert jobs_to_run(project)["export_sample"] == 14
+
+
+def test_a_result_is_refused_as_an_input(project):
+    shutil.copy(project / "data/gates.csv", project / "results/figures")
+    moved = {"table": "results/figures/gates.csv"}
+    edit_config(project, lambda config: config["analyses"]["response_by_gates"].update(moved))
+    assert "Copy that file to config/" in vopo("run", project, succeeds=False)
+    assert (project / "results/figures/gates.csv").exists()
+
+
+def test_snakemake_may_not_delete_results(project):
+    before = contents_of(project / "results")
+    vopo("run", project, "--delete-all-output", succeeds=False)
+    assert contents_of(project / "results") == before

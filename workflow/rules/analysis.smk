@@ -43,7 +43,9 @@ use rule job as equal_cells with:
     output:
         equal="work/analyses/{analysis}/equal_cells.npz",
     params:
-        files=lambda wildcards: [plan.files[key] for key in plan.cells.pooled],
+        files=lambda wildcards: [plan.files[key].file.path for key in plan.cells.pooled],
+        readings=lambda wildcards: [plan.files[key].reading for key in plan.cells.pooled],
+        clustering=of_plan("cells.clustering"),
         cohort=of_plan("cells.cohort"),
         design=of_analysis("design"),
         settings=of_analysis("validation"),

@@ -3,6 +3,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from vopo.jobs.lease import RUN_VARIABLE
+from vopo.jobs.receipts import is_owed
 from vopo.planning.costs import estimate_needs
 from vopo.planning.sources import CELLS
 
@@ -71,6 +72,6 @@ def only_with(trait, paths):
     ]
 
 
-def if_made(pattern, paths):
+def if_made(pattern, jobs, paths):
     """All of an optional target, if any of it was made before."""
-    return list(paths) if any(Path().glob(pattern)) else []
+    return list(paths) if any(Path().glob(pattern)) or is_owed(jobs) else []

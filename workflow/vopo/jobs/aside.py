@@ -17,15 +17,18 @@ RETIRED = WORK / "retired"
 KEPT = Path("kept")
 
 
-def clear_results(paths: Iterable[Path], receipts: Iterable[Receipt], checksums: Checksums) -> None:
-    """Retire the files here that are as vopo made them, and keep the others safe."""
+def clear_results(paths: Iterable[Path], receipts: Iterable[Receipt], checksums: Checksums) -> set[Path]:
+    """Retire the files here that are as vopo made them, and keep the others safe. Gives those that were retired."""
     made = {Path(path): recorded for receipt in receipts for path, recorded in receipt.made.items()}
-    files = list(dict.fromkeys(file for path in paths for file in files_in(path)))
+    found = dict.fromkeys(file for path in paths for file in files_in(path))
+    # what lies behind a link goes with the link
+    files = [file for file in found if found.keys().isdisjoint(file.parents)]
     own = {file for file in files if file in made and not file.is_symlink() and checksums.of(file) == made[file]}
     keep_safe([file for file in files if file not in own])
     for file in own:
         remove(retired_as(file))
         _move(file, retired_as(file))
+    return own
 
 
 def retired_as(result: Path) -> Path:
@@ -40,7 +43,7 @@ def keep_safe(files: list[Path]) -> None:
     for file in files:
         _move(file, folder / file.relative_to(RESULTS))
     print(
-        f"Note: vopo did not make these files as they are now, so it moved them to {folder.absolute()} "
+        f"Note: vopo has no record of making these files as they are now, so it moved them to {folder.absolute()} "
         f"rather than replace them: {listed(files)}.",
         file=sys.stderr,
     )

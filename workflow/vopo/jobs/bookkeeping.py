@@ -1,5 +1,6 @@
 """Turning off Snakemake's care of outputs, for which it has no settings. Receipts do that work."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,13 @@ from snakemake.persistence.file import FilePersistence
 def drop_bookkeeping(workflow: Any) -> None:
     """Call this while the Snakefile is read, which is before Snakemake opens its records."""
     Job.remove_existing_output = _remove_only_logs
+    workflow.delete_output = _refuse_to_delete
     workflow.log_missing_metadata_info = lambda: None
     snakemake.workflow.FilePersistence = _OutsideTheProject if workflow.output_settings.dryrun else FilePersistence
+
+
+def _refuse_to_delete(**options: Any) -> None:
+    sys.exit("Snakemake cannot tell your files in results/ from vopo's, so it may delete none. Use --forceall.")
 
 
 async def _remove_only_logs(job: Job) -> None:

@@ -3,29 +3,51 @@
 import re
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import PackageNotFoundError, packages_distributions, version
+from importlib.util import find_spec
 from pathlib import Path
 
+from vopo.jobs.job import Job
 from vopo.locations import LIBRARY, SCRIPTS
 
 # Parsing every module would add a third of a second to each run.
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 _CLASS_IN_SETTINGS = re.compile(r'"class": "(vopo[\w.]*):')
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "PIL": "pillow", "yaml": "pyyaml"}
-# These are imported by name, only where the settings choose their method.
-_BY_METHOD = {"flowsom": "flowsom", "leiden": "igraph", "umap": "umap-learn"}
+_ESTIMATOR_IN_SETTINGS = re.compile(r'"classifier": "(\w+)[.:]')
+# These extras are imported only where a setting or a wildcard names their method or format.
+_BY_NAME = {"flowsom": "flowsom", "leiden": "igraph", "umap": "umap-learn", "h5ad": "anndata"}
 
 
 def script_of(rule: str) -> Path:
     return SCRIPTS / f"{rule}.py"
 
 
-def describe_code(rule: str, settings: str) -> list[str]:
-    """A checksum of the job's own code, and the version of each method's library that the settings choose."""
+def describe_code(job: Job) -> list[str]:
+    """A checksum of the job's own code, and whatever its settings choose of other people's."""
     # a param brings its methods along, though the script may import only its base class
-    of_params = filter(None, map(_module_file, _CLASS_IN_SETTINGS.findall(settings)))
-    chosen = [library for method, library in _BY_METHOD.items() if f'"{method}"' in settings]
-    return [_checksum_of_code(frozenset([script_of(rule), *of_params])), *map(_version, chosen)]
+    of_params = filter(None, map(_module_file, _CLASS_IN_SETTINGS.findall(job.settings)))
+    chosen = [
+        library for name, library in _BY_NAME.items() if f'"{name}"' in job.settings or name in job.wildcards.values()
+    ]
+    return [
+        _checksum_of_code(frozenset([script_of(job.rule), *of_params])),
+        *map(_version, chosen),
+        *map(_describe_package, _ESTIMATOR_IN_SETTINGS.findall(job.settings)),
+    ]
+
+
+@cache
+def _describe_package(name: str) -> str:
+    """An installed package by its version, and the user's own by its files."""
+    spec = find_spec(name)
+    if not spec:
+        return name
+    places = list(map(Path, spec.submodule_search_locations or [spec.origin or ""]))
+    if all(place.parent.name in ("site-packages", "dist-packages") for place in places):
+        return " ".join(map(_version, sorted(packages_distributions().get(name, []))))
+    files = [file for place in places for file in (place, *place.rglob("*.py")) if file.is_file()]
+    return " ".join(sorted(map(_checksum_of_file, files)))
 
 
 @cache

@@ -29,11 +29,16 @@ def execute(job: Job, lease: Lease, workers: Workers, checksums: Checksums) -> N
         with job.log.open("a", encoding="utf-8", errors="backslashreplace") as log:
             print(explanation(error) or error, file=log)
         succeeded = False
-    finally:
-        for output in job.outputs.values():
-            remove(lease.staged(output))
     if not succeeded:
+        _discard_staged(job, lease)
         raise JobFailed(job.log.read_text(encoding="utf-8", errors="replace"))
+
+
+def _discard_staged(job: Job, lease: Lease) -> None:
+    """A job that was killed also leaves the file that it was about to rename."""
+    for staged in map(lease.staged, job.outputs.values()):
+        for partial in list(staged.parent.glob(f"*{staged.name}")):
+            remove(partial)
 
 
 def _attempt(job: Job, lease: Lease, workers: Workers, checksums: Checksums) -> bool:

@@ -32,6 +32,13 @@ class Graph:
     def rule_names(self) -> list[str]:
         return list(self._rules)
 
+    @property
+    def results_of_any_analysis(self) -> list[str]:
+        """As patterns for `glob`."""
+        outputs = [str(output) for rule in self._rules.values() for output in rule.output]
+        prefix = "results/analyses/"
+        return [f"{prefix}*/{output.rpartition('}/')[2]}" for output in outputs if output.startswith(prefix)]
+
     def give_logs(self) -> None:
         for rule in self._rules.values():
             patterns = [f"{{{name}}}" for name in _wildcard_names(rule)]

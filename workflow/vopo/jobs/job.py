@@ -41,8 +41,8 @@ class Job:
         return {name: value for name, value in self.params.items() if isinstance(value, UserFile)}
 
     @property
-    def makes_results(self) -> bool:
-        return any(map(is_result, self.outputs.values()))
+    def results(self) -> list[Path]:
+        return list(filter(is_result, self.outputs.values()))
 
     @cached_property
     def settings(self) -> str:

@@ -14,6 +14,7 @@ from vopo.jobs.job import RESULTS, WORK, Job
 # Beside the results too, so that vopo still knows its own once work/ is deleted.
 RESULT_RECEIPTS = RESULTS / ".receipts"
 WORK_RECEIPTS = WORK / "receipts"
+OWED = ".owed"
 DIRECTORY_MARK = ".snakemake_timestamp"
 
 
@@ -28,7 +29,7 @@ class Receipt:
 
 
 def receipt_path(job: Job) -> Path:
-    return (RESULT_RECEIPTS if job.makes_results else WORK_RECEIPTS) / f"{job.name}.json"
+    return (RESULT_RECEIPTS if job.results else WORK_RECEIPTS) / f"{job.name}.json"
 
 
 def read_receipt(path: Path) -> Receipt | None:
@@ -40,6 +41,12 @@ def read_receipt(path: Path) -> Receipt | None:
 
 def write_receipt(job: Job, receipt: Receipt) -> None:
     write_text(receipt_path(job), json.dumps(vars(receipt)))
+    receipt_path(job).with_suffix(OWED).unlink(missing_ok=True)
+
+
+def is_owed(name: str) -> bool:
+    """Whether a job under this name had its results taken away as out of date, and has not run since."""
+    return any((RESULT_RECEIPTS / name).rglob(f"*{OWED}"))
 
 
 def recipe_of(job: Job, checksums: Checksums) -> str:
@@ -49,7 +56,7 @@ def recipe_of(job: Job, checksums: Checksums) -> str:
     }
     user_files = [checksums.of(file.path) for file in job.user_files.values()]
     outputs = list(map(str, job.outputs.values()))
-    parts = [describe_code(job.rule, job.settings), job.settings, inputs, user_files, outputs]
+    parts = [describe_code(job), job.settings, inputs, user_files, outputs]
     return sha256(json.dumps(parts).encode()).hexdigest()
 
 

@@ -10,14 +10,15 @@ from typing import Any
 
 from vopo.errors import InputError, explained
 from vopo.files import remove
-from vopo.jobs.aside import RETIRED, clear_results, retired_as
+from vopo.jobs.aside import retired_as
 from vopo.jobs.bookkeeping import drop_bookkeeping
 from vopo.jobs.checksums import Checksums
 from vopo.jobs.execution import execute
 from vopo.jobs.graph import Graph, Wildcards
 from vopo.jobs.job import RESULTS, Job, is_result
 from vopo.jobs.lease import Lease
-from vopo.jobs.receipts import RESULT_RECEIPTS, Receipt, is_current, read_receipt, receipt_path
+from vopo.jobs.receipts import is_current, receipt_path
+from vopo.jobs.results import clear_outdated, clear_unwanted, refuse_results_as_inputs
 from vopo.jobs.workers import Workers
 
 REPORT = RESULTS / "report.html"
@@ -27,14 +28,15 @@ _JOBS_WEIGHED = 32
 class Run:
     """Made once all the rules are defined. A dry run has no lease, and writes nothing."""
 
-    def __init__(self, workflow: Any, lease: Lease | None) -> None:
+    def __init__(self, workflow: Any, lease: Lease | None, named_files: list[Path]) -> None:
+        self._named_files = named_files
         self._workflow = workflow
         self._lease = lease
         self._checksums = Checksums()
         self._workers = Workers()
         self._outdated: dict[str, bool] = {}
         self._asked_to_force: set[str] | None = None
-        self._retired_report = False
+        self._retired: set[Path] = set()
         self.graph = Graph(workflow.rules)
         self.graph.give_logs()
         self.graph.ignore_times(self._force_if_outdated)
@@ -43,17 +45,17 @@ class Run:
         if workflow.is_main_process:
             self._checksums.load()
         if workflow.is_main_process and lease:
-            atexit.register(self._save_checksums, Path.cwd())
+            atexit.register(self._end, Path.cwd())
 
     def begin(self, plan: Any) -> None:
-        """Before the first job, take away all that is out of date, so that no failure can leave old beside new."""
+        """Before the first job, if there is one."""
         assert self._lease
         with explained():
-            if self._workflow.touch:
-                raise InputError("--touch has no effect, since content decides what is run again. Leave it out.")
             self._lease.share(plan)
             due = self._jobs(self._workflow.dag.needrun_jobs())
-            self._clear_results(wanted=self.graph.needed_for("all") | self._jobs(self._workflow.dag.jobs))
+            self._clear_outdated(due)
+            wanted = self.graph.needed_for("all") | self._jobs(self._workflow.dag.jobs)
+            clear_unwanted(wanted.values(), self.graph.results_of_any_analysis, self._checksums)
             for job in due.values():
                 _clear_work(job)
             _undo_future_times({path for job in due.values() for path in job.input_paths})
@@ -62,18 +64,27 @@ class Run:
         assert self._lease
         execute(self.graph.job(rule, dict(wildcards.items())), self._lease, self._workers, self._checksums)
 
-    def end(self) -> None:
-        if self._retired_report and not REPORT.exists():
-            print(f"Note: the report was out of date, and was moved to {retired_as(REPORT)}.", file=sys.stderr)
-
     def _force_if_outdated(self, job: Job) -> bool:
         if self._asked_to_force is None:
             self._asked_to_force = set(self._workflow.dag.forcefiles)
-            self._adjust_settings()
+            self._prepare()
         outdated = self._workflow.is_main_process and self._is_outdated(job)
         if outdated:
             self._workflow.dag.forcefiles.update(map(str, job.outputs.values()))
         return outdated
+
+    def _prepare(self) -> None:
+        """Take away all that is out of date, whatever the targets, so that no run can leave old beside new."""
+        self._adjust_settings()
+        workflow = self._workflow
+        if not (workflow.is_main_process and workflow.executor_plugin):
+            return
+        if workflow.touch:
+            raise InputError("--touch has no effect, since content decides what is run again. Leave it out.")
+        every_job = self.graph.needed_for("all")
+        refuse_results_as_inputs(self._named_files, every_job.values())
+        if not workflow.dryrun:
+            self._clear_outdated(every_job)
 
     def _adjust_settings(self) -> None:
         """What no profile can say. These settings do not exist yet while the Snakefile is read."""
@@ -104,32 +115,16 @@ class Run:
         jobs = (self.graph.job(job.rule.name, job.wildcards_dict) for job in snakemake_jobs if job.output)
         return {job.name: job for job in jobs}
 
-    def _clear_results(self, wanted: dict[str, Job]) -> None:
-        makers = [job for job in wanted.values() if job.makes_results]
-        outdated = [job for job in makers if self._is_outdated(job)]
-        receipts = _result_receipts()
-        unwanted = receipts.keys() - set(map(receipt_path, makers))
-        current = {receipt_path(job) for job in makers if not self._is_outdated(job)}
-        void = {path: receipt for path, receipt in receipts.items() if path not in current}
+    def _clear_outdated(self, jobs: dict[str, Job]) -> None:
+        outdated = [job for job in jobs.values() if job.results and self._is_outdated(job)]
+        self._retired |= clear_outdated(outdated, self._checksums)
 
-        in_the_way = [output for job in outdated for output in job.outputs.values() if is_result(output)]
-        made = [Path(file) for receipt in void.values() for file in receipt.made]
-        self._retired_report = REPORT in in_the_way and REPORT.exists()
-        clear_results([*in_the_way, *filter(is_result, made)], void.values(), self._checksums)
-        for path in void:
-            path.unlink()
-        if unwanted:
-            print(f"Note: results that the config no longer asks for were moved to {RETIRED}.", file=sys.stderr)
-
-    def _save_checksums(self, project: Path) -> None:
-        with suppress(OSError):  # they only save time
+    def _end(self, project: Path) -> None:
+        with suppress(OSError):
             os.chdir(project)
+            if REPORT in self._retired and not REPORT.exists():
+                print(f"Note: the report was out of date, and was moved to {retired_as(REPORT)}.", file=sys.stderr)
             self._checksums.save()
-
-
-def _result_receipts() -> dict[Path, Receipt]:
-    receipts = {path: read_receipt(path) for path in RESULT_RECEIPTS.rglob("*.json")}
-    return {path: receipt for path, receipt in receipts.items() if receipt}
 
 
 def _clear_work(job: Job) -> None:

@@ -58,7 +58,8 @@ def _attempt(task: Task) -> bool:
     except Exception as error:
         print(explanation(error) or traceback.format_exc(), flush=True)
         return False
-    print(f"Used {_peak_megabytes():.0f} MB and {time.process_time() - started:.3f} s of processor time.", flush=True)
+    used = f"{_peak_megabytes():.0f} MB and {time.process_time() - started:.3f} s of processor time"
+    print(f"Used {used}. The memory is the worker's peak so far.", flush=True)
     return True
 
 

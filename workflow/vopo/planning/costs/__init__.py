@@ -4,11 +4,11 @@ A rule's cost is the function of its name in one of this package's modules, give
 A rule without one works on small files only.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from inspect import getmembers, isfunction
 from math import ceil
+from typing import Any
 
 from vopo.errors import InputError, explained, nearest_hint
 from vopo.planning.costs import analyses, cells, correction, findings
@@ -29,8 +29,10 @@ _COSTS: dict[str, Callable[..., Cost]] = {
     for name, function in getmembers(module, isfunction)
     if function.__module__ == module.__name__ and not name.startswith("_")
 }
-_REQUESTED = ("mem_mb", "runtime")
-_OTHER_RESOURCES = ("mem", "mem_mib", "mem_mb_per_cpu")
+_RESOURCES = (
+    *("mem_mb", "mem", "mem_mib", "mem_mb_per_cpu", "runtime"),
+    *("slurm_partition", "slurm_account", "slurm_extra", "slurm_cluster", "slurm_nodes"),
+)
 
 
 @dataclass(frozen=True)
@@ -53,14 +55,21 @@ def estimate_needs(rule: str, plan: Plan, wildcards: Mapping[str, str], attempt:
     )
 
 
-def check_resources(rules: Collection[str], overrides: Mapping[str, Collection[str]]) -> None:
+def check_resources(rules: Collection[str], settings: Any) -> None:
     """A misspelt name would leave a job with the default request, and nobody would know until it was killed."""
     if strays := sorted(_COSTS.keys() - set(rules)):
         raise LookupError(f"These costs are named for no rule: {strays}")
     with explained():
-        for rule, resources in overrides.items():
+        for rule, resources in settings.overwrite_resources.items():
             if rule not in rules:
                 raise InputError(f"--set-resources names {rule}, which is not a rule.{nearest_hint(rule, rules)}")
-            for name in resources:
-                if name not in _REQUESTED + _OTHER_RESOURCES and get_close_matches(name, _REQUESTED):
-                    raise InputError(f"--set-resources names the resource {name}.{nearest_hint(name, _REQUESTED)}")
+            _refuse_near_misses(resources.keys(), "--set-resources")
+        # a profile for another scheduler may have default resources of any name
+        defaults = settings.default_resources.keys() if settings.default_resources else []
+        _refuse_near_misses([name for name in defaults if name.startswith("slurm")], "--default-resources")
+
+
+def _refuse_near_misses(names: Iterable[str], option: str) -> None:
+    for name in names:
+        if name not in _RESOURCES and (hint := nearest_hint(name, _RESOURCES)):
+            raise InputError(f"{option} names the resource {name}, which nothing reads.{hint}")
