@@ -131,3 +131,10 @@ def test_what_the_caution_says_to_write_names_that_column(tmp_path, name):
     with (tmp_path / "config/config.yaml").open("a") as config:
         config.write(written)
     assert load_config(tmp_path)["correction"]["batch"] == name
+
+
+def test_a_reference_with_too_few_cells_is_named_as_the_cause(tmp_path):
+    write_project(tmp_path, run="x x x x y y y y", kind="control _ _ _ _ _ _ control")
+    write_config(tmp_path, {}, correction=CONTROLS, cells={"minimum": 61})
+    with pytest.raises(InputError, match=r"(?s)run x has no reference sample.*cells.minimum: s00 \(60 cells\)"):
+        check_project(tmp_path)

@@ -163,7 +163,12 @@ def _with_correction(project: CheckedProject) -> CheckedProject:
         raise InputError("`correction` aligns the cells of FCS files, and every analysis is of a table. Remove it.")
     if not settings or not project.sheet:
         return project
-    layout = read_layout(project.sheet.without(project.too_small), settings, project.holdout)
+    try:
+        layout = read_layout(project.sheet.without(project.too_small), settings, project.holdout)
+    except InputError as error:
+        # a batch may lack its reference, or enough samples, only for that reason
+        left_out = [describe_too_small(project.too_small)] if project.too_small else []
+        raise InputError(*error.problems, *left_out) from None
     holdout = [sample for sample in project.holdout if sample not in layout.references]
     return replace(project, batch_layout=layout, holdout=holdout, notes=project.notes + layout.notes())
 

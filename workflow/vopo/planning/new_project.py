@@ -120,6 +120,7 @@ def from_folder(
     project.decisions.extend(draft.notes)
     project.decisions.extend(gates.decisions if gates else [])
     top = ["panel: config/panel.tsv  # a draft: check each marker's role", *_cell_settings(draft, gates)]
+    top.append("# correction: {batch: batch}  # align the markers between batches, if the report says that they differ")
     _add_config(project, top, analysis, gates.workspace if gates else None)
     return project
 
