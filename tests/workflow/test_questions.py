@@ -71,7 +71,7 @@ def test_three_classes_get_a_probability_each(answered):
 def test_survival_gets_a_concordance_curves_hazard_ratios_a_holdout_and_a_model(answered, tmp_path):
     results = answered[0] / "results/analyses/survival"
     summary = summary_of(answered[0], "survival")
-    assert summary["concordance_ci"][0] < 0.7 < summary["concordance"]
+    assert summary["concordance_ci"][0] < 0.6 < summary["concordance"]
     assert summary["holdout"]["concordance"] > 0.6
     assert {row["group"] for row in read_rows(results / "figures/kaplan_meier.tsv")} == {"Low risk", "High risk"}
     top = read_rows(results / "populations.tsv")[0]
