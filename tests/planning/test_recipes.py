@@ -64,7 +64,7 @@ def test_a_cohort_is_downloaded_once_and_an_edited_sheet_is_kept(project, server
     write(project / "config/samples.tsv", "edited")
     (project / "data/fcs/X2.fcs").unlink()
     fetch_cohort(project, "gbm_survival")
-    assert server.requests[5:] == ["/fcs/X2.fcs"]
+    assert server.requests[7:] == ["/fcs/X2.fcs"]
     assert (project / "config/samples.tsv").read_text() == "edited"
 
 

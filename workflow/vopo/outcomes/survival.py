@@ -67,9 +67,9 @@ class Survival(Outcomes):
         for start in range(0, len(events), _EVENTS_AT_ONCE):
             first = events[start : start + _EVENTS_AT_ONCE, None]
             outlived = turns > turns[first]
-            pairs += np.count_nonzero(outlived)
-            halves += np.count_nonzero(outlived & (risk < risk[first]))
-            halves += np.count_nonzero(outlived & (risk <= risk[first]))
+            pairs += int(np.count_nonzero(outlived))
+            halves += int(np.count_nonzero(outlived & (risk < risk[first])))
+            halves += int(np.count_nonzero(outlived & (risk <= risk[first])))
         return float(halves / (2 * pairs)) if pairs else self.metric.chance
 
     def interval(self, score: float, inflation: float) -> tuple[float, float]:

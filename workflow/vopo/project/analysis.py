@@ -78,7 +78,7 @@ def differentiation_samples(sheet: Sheet, settings: Settings, design: Design) ->
 def _check_references(sheet: Sheet, settings: Settings) -> None:
     """Every column and value that the settings name is in the sheet."""
     problems = Problems()
-    named = [(key, settings[key]) for key in ("outcome", "subject") if key in settings]
+    named: list[tuple[str, str]] = [(key, settings[key]) for key in ("outcome", "subject") if key in settings]
     named += [(key, name) for key in ("batch", "covariates", "harmless") for name in settings[key]]
     if event := event_column(settings):
         named.append(("event", event))

@@ -82,7 +82,8 @@ def names_handling(text: str) -> bool:
 def splitting_columns(sheet: Sheet, design: Design, named: Collection[str]) -> Iterator[SplittingColumn]:
     """Those that split a class from the rest, or high outcomes from low, and that the design does not allow for."""
     sides = _sides(design)
-    allowed_for = [*design.batch_columns.values(), *filter(_is_labels, design.covariates.values())]
+    allowed_for: list[Collection[object]] = list(design.batch_columns.values())
+    allowed_for += [entries for entries in design.covariates.values() if _is_labels(entries)]
     if any(_decides(levels, design.outcomes.labels) for levels in allowed_for):
         return  # the verdict cannot be a signal
     for column, texts in sheet.columns.items():
