@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from vopo.files import load, write_json
+from vopo.files import load
 from vopo.project.design import Design
 from vopo.records import save_record
 from vopo.tables.bootstrap import Resamples, join_resamples
 from vopo.tables.findings import assess_stability
-from vopo.tables.stability import as_summary
+from vopo.tables.stability import method_scores
 from vopo.tables.table import GatedTable
 
 
@@ -13,4 +13,4 @@ def main(table: Path, chunks: list[Path], design: Design, seed: int, methods: Pa
     resamples = join_resamples([load(path, Resamples) for path in chunks])
     found = assess_stability(load(table, GatedTable), design, resamples, seed)
     save_record(stability, found)
-    write_json(methods, as_summary(found.performance))
+    save_record(methods, method_scores(found.performance))

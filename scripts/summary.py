@@ -1,14 +1,12 @@
-from dataclasses import replace
 from pathlib import Path
 
 from vopo.correction.findings import BatchEffects
-from vopo.evaluation.batch_cautions import cautions_of_batches
 from vopo.evaluation.equal_cells import EqualCells
-from vopo.evaluation.findings import HoldoutSummary
+from vopo.evaluation.findings import HoldoutSummary, MethodScores
 from vopo.evaluation.null_models import NullModels
 from vopo.evaluation.significance import PermutationChunk
 from vopo.evaluation.summary import summarise
-from vopo.files import load, read_json
+from vopo.files import load
 from vopo.outcomes.predictions import Predictions
 from vopo.project.design import Design
 from vopo.records import load_record, save_record
@@ -36,8 +34,9 @@ def main(
         seed=seed,
         equal=load(equal, EqualCells) if equal else None,
         holdout=load_record(holdout, HoldoutSummary) if holdout else None,
-        methods=read_json(methods) if methods else None,
+        methods=load_record(methods, MethodScores) if methods else None,
+        batch_effects=load_record(batch_effects, BatchEffects).effects if batch_effects else [],
+        uncorrected=uncorrected,
         notes=notes,
     )
-    effects = load_record(batch_effects, BatchEffects).effects if batch_effects else []
-    save_record(summary, replace(found, cautions=[*found.cautions, *cautions_of_batches(design, effects, uncorrected)]))
+    save_record(summary, found)

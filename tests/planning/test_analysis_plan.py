@@ -38,6 +38,15 @@ def test_more_trees_and_splits_leave_the_permutations_settings_alone(tmp_path):
     assert planned(tmp_path, {"trees": 900, "splits": 900}).quick_validation == planned(tmp_path, {}).quick_validation
 
 
+@pytest.mark.parametrize(
+    ("classifier", "has_model"), [("forest", True), ("elastic_net", True), ("sklearn.svm.SVC", False)]
+)
+def test_an_analysis_has_a_model_if_its_learner_can_be_stored(tmp_path, classifier, has_model):
+    analysis = planned(tmp_path, {"classifier": classifier})
+    assert analysis.has_model == has_model
+    assert any(f"the estimator {classifier} cannot be stored" in note for note in analysis.notes) != has_model
+
+
 def test_planning_an_analysis_imports_nothing_slow():
     probe = "import sys, vopo.planning.jobs; print(*sys.modules)"
     imported = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout.split()

@@ -14,6 +14,9 @@ GROUP = np.arange(SIZE) % 3
 JITTER = np.random.default_rng(1).uniform(0, 1, SIZE).round(3)
 PLAIN = [f"pop{number}" for number in range(8)]
 LABELLED = [f"Live/{name} | Freq. of Parent" for name in PLAIN]
+T_CELLS = [f"CD{number}+ T cells" for number in range(30)]
+TELLING = 10 + 20 * CASE + JITTER
+SIX = dict.fromkeys(["crp", "ldh", "ferritin", "albumin", "urea", "lactate"], TELLING)
 
 
 @pytest.fixture
@@ -94,6 +97,33 @@ def test_a_column_of_another_kind_than_the_rest_is_doubtful_whatever_its_name(va
 )
 def test_a_true_gate_may_separate_the_classes_perfectly(variables, gates, name):
     assert variables(gates, {name: 10 + 20 * CASE + JITTER}) == [*gates, name]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "names"),
+    [
+        ("", list(SIX)),
+        (" (%)", [f"{name} (%)" for name in SIX]),
+        ("", ["Months to B cell recovery"]),
+        ("", ["Neutrophil engraftment day"]),
+        (" day 7", ["Day to B cell recovery"]),
+        (" (%)", ["Tumour shrinkage (%)"]),
+        (" count", ["Lesion count"]),
+        (" at baseline", ["Stage at baseline"]),
+    ],
+)
+def test_clinical_columns_among_named_cells_stop_the_run_whatever_they_share_with_them(variables, suffix, names):
+    with pytest.raises(InputError, match="almost perfectly") as stop:
+        variables([gate + suffix for gate in T_CELLS], dict.fromkeys(names, TELLING))
+    assert all(name in str(stop.value) for name in names)
+
+
+def test_many_telling_columns_are_the_gates_where_no_header_shows_a_gate(variables):
+    assert variables(["alpha", "beta"], SIX) == ["alpha", "beta", *SIX]
+
+
+def test_a_time_that_all_gates_share_makes_none_doubtful(variables):
+    assert "Tregs day 7" in variables([f"{gate} day 7" for gate in T_CELLS], {"Tregs day 7": TELLING})
 
 
 def test_a_doubtful_column_that_tells_little_is_a_variable(variables):

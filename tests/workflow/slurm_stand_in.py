@@ -10,6 +10,7 @@ The cluster has the partitions `main` and `long`, the account `mylab`, and nodes
     `held`                         it runs once the folder has a file `release`
 
 With `accounting: false` there is no database, and with `silences: N` squeue fails that many times.
+The first calls of sbatch end in the `errors`, and with `accepted: true` their jobs are queued all the same.
 """
 
 import json
@@ -79,12 +80,19 @@ def refusal():
 def sbatch():
     if refusal():
         sys.exit(refusal())
+    with (CLUSTER / "calls").open("a") as calls:
+        error = next(iter(SCENARIO.get("errors", [])[calls.tell() :]), None)
+        calls.write(".")
+    failure = f"sbatch: error: Batch job submission failed: {error}"
+    if error and not SCENARIO.get("accepted"):
+        sys.exit(failure)
     earlier = len(list(CLUSTER.glob("*.job")))
     job = str(FIRST_ID + earlier)
     fate = next(iter(SCENARIO.get("fates", [])[earlier:]), "run")
     request = {
         "id": job,
         "name": option("--job-name"),
+        "comment": option("--comment") or "(null)",
         "megabytes": int(option("--mem")),
         "minutes": int(option("-t")),
         "cpus": int(option("--cpus-per-task")),
@@ -104,6 +112,8 @@ def sbatch():
         )
     else:
         set_state(job, fate)
+    if error:
+        sys.exit(failure)
     print(job if "--parsable" in words else f"Submitted batch job {job}")
 
 
@@ -141,7 +151,8 @@ def squeue():
     for job in listed_jobs():
         state, _, reason = state_of(job).removesuffix(" by 1234").partition(":")
         if state in ACTIVE or option("--states") == "all":
-            print(option("--format").replace("%i", job).replace("%T", state).replace("%r", reason or "None"))
+            line = option("--format").replace("%i", job).replace("%T", state).replace("%r", reason or "None")
+            print(line.replace("%k", read(job)["comment"]))
 
 
 def sacct():

@@ -157,7 +157,7 @@ def test_an_edited_table_reruns_its_analysis_alone(project):
 
 def test_results_that_the_config_no_longer_asks_for_are_moved_aside(project):
     edit_config(project, lambda config: config["analyses"].pop("response_by_gates"))
-    edit_config(project, lambda config: config["analyses"]["response"].update(classifier="elastic_net"))
+    edit_config(project, lambda config: config["analyses"]["response"].update(classifier="sklearn.svm.SVC"))
     (project / "results/analyses/response/my notes.txt").write_text("mine")
     vopo("run", project, "--cores", "2")
     assert (project / "results/analyses/response/my notes.txt").exists()

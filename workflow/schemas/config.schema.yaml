@@ -250,7 +250,7 @@ properties:
           minimum: 1
           default: 40
         selection:
-          description: Which Laplacian scores are kept. With `both_ends`, solutions take turns at the largest and the smallest; `largest` is the R code's choice.
+          description: Which Laplacian scores are kept. With `both_ends`, solutions take turns at the largest, the smallest, and half of each; `largest` is the R code's choice.
           enum: [both_ends, largest]
           default: both_ends
         classifier:

@@ -11,8 +11,10 @@ from vopo.cells.header import Header
 CSV_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
-def read_header(path: Path) -> Header:
-    return read_csv_header(path) if path.suffix.lower() in CSV_SUFFIXES else read_fcs_header(path)
+def read_header(path: Path, *, amplify_floats: bool = False) -> Header:
+    if path.suffix.lower() in CSV_SUFFIXES:
+        return read_csv_header(path)
+    return read_fcs_header(path, amplify_floats=amplify_floats)
 
 
 def digest(events: Matrix) -> str:

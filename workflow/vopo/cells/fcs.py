@@ -175,12 +175,20 @@ class FcsStore:
         return (words >> (64 - 8 * field.width) if self.byte_order == ">" else words) & field.mask
 
 
-def read_fcs_header(path: Path, data_set: int = 0) -> Header:
+def read_fcs_header(path: Path, data_set: int = 0, *, amplify_floats: bool = False) -> Header:
     with about(path), path.open("rb") as stream:
-        return _header(path, read_data_set(stream, data_set))
+        return _header(path, read_data_set(stream, data_set), amplify_floats)
 
 
-def _header(path: Path, data_set: DataSet) -> Header:
+def amplified_floats(header: Header) -> list[int]:
+    """The columns that `amplify_floats` has changed."""
+    store = header.store
+    if not isinstance(store, FcsStore):
+        return []
+    return [column for column in store.logarithmic if store.fields[column].mask is None]
+
+
+def _header(path: Path, data_set: DataSet, amplify_floats: bool) -> Header:
     keywords = data_set.keywords
     count = data_set.count("par")
     check_limit(count, MOST_CHANNELS, "channels")
@@ -195,14 +203,14 @@ def _header(path: Path, data_set: DataSet) -> Header:
     start, events = data_set.locate_data(sum(field.width for field in fields))
     check_limit(events, MOST_EVENTS, "events")
     # Floats are always linear: their $PnE is left over from a display, or from the integers that they were made of.
-    integers = [column for column, field in enumerate(fields) if field.mask is not None]
+    amplified = [column for column, field in enumerate(fields) if field.mask is not None or amplify_floats]
     store = FcsStore(
         path,
         start,
         events,
         _byte_order(data_set.required("byteord")),
         fields,
-        logarithmic={column: scale for column in integers if (scale := _log_scale(keywords, column + 1))},
+        logarithmic={column: scale for column in amplified if (scale := _log_scale(keywords, column + 1))},
         gains=np.array([_gain(keywords, n) for n in numbers]),
     )
     channels = distinct_channels(names, labels)

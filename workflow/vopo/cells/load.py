@@ -40,7 +40,7 @@ def load_cells(path: Path, reading: Reading, rows: Indices | None = None) -> Cel
 
     `rows` are events that an earlier call found to be cells. Just those are read, and they are not cleaned again.
     """
-    header = read_header(path)
+    header = read_header(path, amplify_floats=reading.amplify_floats)
     is_first_reading = rows is None
     outside = 0
     if is_first_reading and reading.population:

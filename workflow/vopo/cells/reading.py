@@ -38,6 +38,8 @@ class Reading:
     gates: list[Gate] = field(default_factory=list)
     cleaning: CleaningPlan | None = None
     population: Population | None = None
+    amplify_floats: bool = False
+    """Whether $PnE is applied to floats too. That misreads them, but a model of format 1 was trained so."""
 
 
 def plan_reading(

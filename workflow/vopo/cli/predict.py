@@ -1,5 +1,6 @@
 """`vopo predict`: new samples through a saved model."""
 
+import csv
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -21,7 +22,8 @@ from vopo.project.problems import Problems
 from vopo.project.sample_files import readable
 from vopo.workspaces.cohort import open_samples
 
-_HEADINGS_OF_PREDICTIONS = (b"file\tprobability", b"file\tprediction", b"file\trisk")
+_LAST_COLUMNS = ["cells", "distance", "outside_cohort", "unusual"]
+_LONGEST_HEADING = 100_000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -46,7 +48,21 @@ def run(arguments: Namespace) -> int:
     print(f"Wrote {readable(arguments.out)}. {model.question.outcomes.explain_prediction()}".rstrip())
     if outside := [f"{row.file} ({row.unusual})" for row in table.itertuples() if row.unusual]:
         print(f"Outside the training cohort, so not to be trusted: {listed(outside)}", file=sys.stderr)
+    _warn_of_misreading(model, arguments)
     return 0
+
+
+def _warn_of_misreading(model: Model, arguments: Namespace) -> None:
+    """A model does not record its training files' keywords, so the new files stand in for them."""
+    paths = filter(None, [*arguments.files, arguments.baseline])
+    if channels := dict.fromkeys(channel for path in paths for channel in model.misread_channels(path)):
+        print(
+            f"{readable(arguments.model)} is from vopo 0.1.0, which took {listed(channels, 12)} in files like these "
+            "for logarithmic, by a leftover $PnE. They were read that way again, so that it predicts as it always "
+            "did. If its cohort was exported like them, it was trained on misread values. Make it again: run its "
+            "project with this vopo.",
+            file=sys.stderr,
+        )
 
 
 def _with_workspace(model: Model, arguments: Namespace) -> Model:
@@ -88,15 +104,26 @@ def _check_out(out: Path) -> None:
     except OSError as error:
         raise InputError(f"{out} cannot be written: {error.strerror}. {remedy}") from None
     if is_taken:
-        raise InputError(f"{out} exists, and is not an earlier table of predictions. {remedy}")
+        raise InputError(f"{out} exists, and is not an earlier table of predictions as vopo wrote it. {remedy}")
 
 
 def _holds_predictions(path: Path) -> bool:
     if not path.is_file():
         return False
-    with path.open("rb") as stream:
-        heading = stream.readline(100)
-    return not heading or heading.startswith(_HEADINGS_OF_PREDICTIONS)
+    with path.open(encoding="utf-8", errors="replace", newline="") as stream:
+        line = stream.readline(_LONGEST_HEADING)
+    return not line or _is_own_heading(next(csv.reader([line], delimiter="\t")))
+
+
+def _is_own_heading(heading: list[str]) -> bool:
+    if heading[:1] != ["file"] or heading[-len(_LAST_COLUMNS) :] != _LAST_COLUMNS:
+        return False
+    match heading[1 : -len(_LAST_COLUMNS)]:
+        case ["prediction"] | ["risk"] | ["probability", "predicted"]:
+            return True
+        case ["probability", "predicted", *by_class]:
+            return len(by_class) > 2 and all(name.startswith("probability_") for name in by_class)
+    return False
 
 
 def _check_markers(model: Model, path: Path) -> None:

@@ -9,9 +9,6 @@ from vopo.project.design import Design
 
 CELL_NUMBERS = "the number of cells"
 
-MethodScores = dict[str, dict[str, dict[str, float | None]]]
-"""Of the five-method comparison: by method, then estimate, then measure."""
-
 
 class Verdict(StrEnum):
     SIGNAL = "signal"
@@ -113,6 +110,31 @@ class HoldoutSummary:
     outside_cohort: int
     """How many holdout samples are unlike the training cohort."""
     sentence: str
+
+
+@dataclass(frozen=True)
+class Measures:
+    """Means and deviations over the resamples. None for what they could not measure."""
+
+    accuracy: float | None
+    sensitivity: float | None
+    specificity: float | None
+    accuracy_sd: float | None
+    sensitivity_sd: float | None
+    specificity_sd: float | None
+
+
+@dataclass(frozen=True)
+class MethodScore:
+    out_of_bag: Measures
+    resubstitution: Measures
+
+
+@dataclass(frozen=True)
+class MethodScores:
+    """Of the five-method comparison."""
+
+    by_method: dict[str, MethodScore]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """summary.json. Users' programs read its keys, so they change only by addition."""
 
+from dataclasses import asdict
+
 from vopo.evaluation.findings import Census, HoldoutSummary, OverviewRow, Significance, Summary, Verdict
 from vopo.outcomes.scores import Accuracy, Estimate
 
@@ -24,7 +26,7 @@ def published_summary(summary: Summary, among_others: OverviewRow) -> Keys:
     if summary.holdout:
         keys["holdout"] = _holdout(summary, summary.holdout)
     if summary.methods:
-        keys["methods"] = summary.methods
+        keys["methods"] = {method: asdict(score) for method, score in summary.methods.by_method.items()}
     return keys
 
 

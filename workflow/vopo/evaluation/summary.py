@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from vopo.correction.findings import BatchEffect
 from vopo.evaluation.adjustment import adjust
+from vopo.evaluation.batch_cautions import cautions_of_batches
 from vopo.evaluation.cautions import cautions_among_analyses, find_cautions
 from vopo.evaluation.equal_cells import EqualCells
 from vopo.evaluation.findings import Census, HoldoutSummary, MethodScores, Overview, OverviewRow, Summary
@@ -26,6 +28,8 @@ def summarise(
     equal: EqualCells | None = None,
     holdout: HoldoutSummary | None = None,
     methods: MethodScores | None = None,
+    batch_effects: Sequence[BatchEffect] = (),
+    uncorrected: Sequence[str] = (),
     notes: Sequence[str] = (),
 ) -> Summary:
     outcomes = design.outcomes
@@ -50,7 +54,8 @@ def summarise(
         methods=methods,
         notes=[describe_too_small(design.too_small), *notes] if design.too_small else list(notes),
     )
-    return replace(summary, cautions=find_cautions(design, summary))
+    cautions = [*find_cautions(design, summary), *cautions_of_batches(design, batch_effects, uncorrected)]
+    return replace(summary, cautions=cautions)
 
 
 def list_analyses(summaries: Mapping[str, Summary]) -> Overview:

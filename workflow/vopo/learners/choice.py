@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from vopo.learners.base import Learner
+from vopo.learners.base import Learner, StorablePredictor
 from vopo.learners.elastic_net import ElasticNetLearner
 from vopo.learners.forest import ForestLearner
 from vopo.learners.imported import ImportedLearner
@@ -16,3 +16,8 @@ OWN_LEARNERS: dict[str, Callable[[int], Learner]] = {
 
 def choose_learner(classifier: str, *, trees: int) -> Learner:
     return OWN_LEARNERS[classifier](trees) if classifier in OWN_LEARNERS else ImportedLearner(classifier)
+
+
+def storable_predictors() -> dict[str, type[StorablePredictor]]:
+    """By kind. A saved model can name no other type."""
+    return {stored.kind: stored for name in OWN_LEARNERS for stored in choose_learner(name, trees=1).storable}

@@ -8,7 +8,6 @@ import numpy as np
 from vopo.arrays import Mask, Matrix, Vector
 from vopo.learners.base import Learner
 from vopo.learners.linear import LinearModel, LogisticModel
-from vopo.learners.penalised import logistic_path
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.classes import POSITIVE, Classes
 
@@ -17,6 +16,11 @@ PENALTY_SHARE = 0.1
 
 
 class ElasticNetLearner(Learner):
+    storable = (LinearModel, LogisticModel)
+
+    def describe(self) -> str:
+        return "an elastic net"
+
     def fit(self, features: Matrix, outcomes: Outcomes, seed: int) -> LinearModel:
         if not isinstance(outcomes, Classes):
             return _fit_linear(features, outcomes.targets()[:, 0])
@@ -32,6 +36,8 @@ def _strongest_penalty(features: Matrix, targets: Vector) -> float:
 
 
 def _fit_logistic(features: Matrix, targets: Mask) -> tuple[Vector, float]:
+    from vopo.learners.penalised import logistic_path
+
     strongest = _strongest_penalty(features, targets)
     if strongest == 0:
         return np.zeros(features.shape[1]), float(np.log((targets.sum() + 0.01) / ((~targets).sum() + 0.01)))

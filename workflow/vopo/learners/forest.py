@@ -1,17 +1,20 @@
 """A random forest (Breiman 2001) for few samples and many features, where a general library's overhead is the cost."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from vopo.arrays import Indices, Mask, Matrix, Vector, random_stream
-from vopo.learners.base import Learner, SplitPredictor
-from vopo.learners.trees import LEAF, SortedFeatures, grow_trees_on, sort_features, sum_leaves_of
+from vopo.learners.base import Learner, SplitPredictor, StorablePredictor
 from vopo.outcomes.base import Outcomes
+
+if TYPE_CHECKING:
+    from vopo.learners.trees import SortedFeatures
 
 
 @dataclass(frozen=True)
-class Forest:
+class Forest(StorablePredictor):
     """The nodes of all trees, one tree after another. `roots` has an entry per tree, the other arrays one per node."""
 
     roots: Indices
@@ -20,6 +23,12 @@ class Forest:
     threshold: Vector
     gain: Vector  # the split's decrease in impurity
     value: Matrix  # the node's mean targets
+
+    kind = "forest"
+
+    @property
+    def outputs(self) -> int:
+        return self.value.shape[1]
 
     def predict(self, features: Matrix) -> Matrix:
         """Samples x outputs: the mean of the leaves that each sample reaches."""
@@ -37,6 +46,8 @@ class Forest:
 
     def is_sound(self, n_features: int) -> bool:
         """Whether arrays from an untrusted file are a forest in which every path stays in bounds and ends."""
+        from vopo.learners.trees import LEAF
+
         integers = (self.roots, self.feature, self.left)
         reals = (self.threshold, self.gain, self.value)
         if not (
@@ -62,12 +73,18 @@ class ForestLearner(Learner):
     trees: int
 
     needs_scaling = False  # a forest depends on the order of values, which scaling keeps
+    storable = (Forest,)
+
+    def describe(self) -> str:
+        return f"a random forest of {self.trees:,} trees"
 
     def fit(self, features: Matrix, outcomes: Outcomes, seed: int) -> Forest:
         return grow_forest(features, outcomes.targets(), trees=self.trees, seed=seed)
 
     def shortcut(self, features: Matrix) -> SplitPredictor:
         """Sorting the features takes longer than growing a small forest, so all splits share one sort."""
+        from vopo.learners.trees import sort_features
+
         ordered = sort_features(_finite_matrix(features.T))
 
         def predict_split(training: Mask, outcomes: Outcomes, seed: int) -> Matrix:
@@ -79,6 +96,8 @@ class ForestLearner(Learner):
 
 def grow_forest(features: Matrix, targets: Matrix, *, trees: int, seed: int) -> Forest:
     """Grow full trees on bootstrap samples. `targets` has a column of 0 and 1 per class, or one of quantities."""
+    from vopo.learners.trees import sort_features
+
     by_feature = _finite_matrix(np.transpose(features))
     targets = _finite_matrix(targets)
     if by_feature.size == 0 or targets.size == 0 or trees < 1 or len(targets) != len(features):
@@ -88,12 +107,16 @@ def grow_forest(features: Matrix, targets: Matrix, *, trees: int, seed: int) -> 
     return _grow(sort_features(by_feature), np.arange(len(targets)), targets, trees, seed)
 
 
-def _grow(features: SortedFeatures, rows: Indices, targets: Matrix, trees: int, seed: int) -> Forest:
+def _grow(features: "SortedFeatures", rows: Indices, targets: Matrix, trees: int, seed: int) -> Forest:
+    from vopo.learners.trees import grow_trees_on
+
     random = random_stream(seed, "forest")
     return Forest(*grow_trees_on(features, rows, targets.T, _draw_bags(trees, len(rows), random), random))
 
 
 def _mean_leaves(forest: Forest, by_feature: Matrix, rows: Indices) -> Matrix:
+    from vopo.learners.trees import sum_leaves_of
+
     sums = sum_leaves_of(forest.roots, forest.feature, forest.left, forest.threshold, forest.value, by_feature, rows)
     return sums / len(forest.roots)
 

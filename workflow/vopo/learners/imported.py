@@ -18,6 +18,9 @@ from vopo.outcomes.classes import Classes
 class ImportedLearner(Learner):
     path: str
 
+    def describe(self) -> str:
+        return f"the estimator {self.path}"
+
     def fit(self, features: Matrix, outcomes: Outcomes, seed: int) -> Predictor:
         if not isinstance(outcomes, Classes):
             return _Regressor(self._fitted(features, outcomes.targets()[:, 0], seed))

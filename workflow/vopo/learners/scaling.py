@@ -38,6 +38,14 @@ class Scaling:
     def standardise(self, values: Matrix) -> Matrix:
         return (values - self.mean) / self.deviation
 
+    def is_sound(self, n_features: int) -> bool:
+        """Whether arrays from an untrusted file standardise this many features."""
+        return (
+            all(array.dtype.kind == "f" and array.shape == (n_features,) for array in (self.mean, self.deviation))
+            and bool(np.isfinite(self.mean).all())
+            and bool((self.deviation > 0).all())
+        )
+
 
 def learn_scaling(training: Matrix, scales: Vector, seed: int) -> tuple[Scaling, Matrix]:
     """The scaling, and the training samples after it."""

@@ -15,8 +15,11 @@ from vopo.clustering.solutions import Solution
 from vopo.correction.alignment import Correction
 from vopo.correction.stored import StoredCorrection
 from vopo.features.recipe import Recipe
+from vopo.learners.base import StorablePredictor
 from vopo.learners.chain import Chain
+from vopo.learners.choice import storable_predictors
 from vopo.learners.forest import Forest
+from vopo.learners.scaling import Scaling
 from vopo.model.archive import Archive
 from vopo.model.model import Model, Question
 from vopo.model.novelty import CohortRange
@@ -40,18 +43,23 @@ def describe(model: Model) -> dict[str, object]:
             "from_baseline": question.from_baseline,
             **({"event": question.outcomes.event} if isinstance(question.outcomes, Survival) else {}),
         },
+        "predictor": _predictor_of(model).kind,
+        "scaled": model.chain.scaling is not None,
         "corrected": model.correction is not None,
         "views": [solution.view for solution in model.recipe.solutions],
     }
 
 
 def arrays(model: Model) -> dict[str, np.ndarray]:
-    assert isinstance(model.chain.predictor, Forest)
-    parts: dict[str, object] = {"forest": model.chain.predictor, "cohort": model.cohort}
+    predictor = _predictor_of(model)
+    parts: dict[str, object] = {predictor.kind: predictor, "cohort": model.cohort}
     parts |= {f"solution{number}": solution for number, solution in enumerate(model.recipe.solutions)}
     if model.correction:
         parts["correction"] = StoredCorrection.of(model.correction)
     stored = {"selected": model.recipe.selected, "filling": model.chain.filling}
+    if scaling := model.chain.scaling:
+        assert scaling.logits is None  # only a table's variables get them, and a table has no model
+        stored |= {"scaling/mean": scaling.mean, "scaling/deviation": scaling.deviation}
     for name, part in parts.items():
         stored |= {f"{name}/{field}": array for field, array in vars(part).items() if field != "view"}
     return stored
@@ -70,21 +78,31 @@ def read(archive: Archive) -> Model:
         markers=[marker.marker for marker in used_markers(panel)],
         state=state_columns(panel),
     )
-    forest = _part(archive, Forest, "forest")
+    cells = protocol["cells"]
+    if description["format"] == 1:
+        cells["amplify_floats"] = True
+    kind = description.get("predictor", Forest.kind)
+    predictor = _part(archive, storable_predictors()[kind], kind)
+    scaling = _part(archive, Scaling, "scaling", logits=None) if description.get("scaled") else None
     model = Model(
-        protocol=Protocol(panel, protocol["cells"], Clustering(**protocol["clustering"])),
+        protocol=Protocol(panel, cells, Clustering(**protocol["clustering"])),
         recipe=recipe,
-        chain=Chain(archive.array("filling"), scaling=None, predictor=forest),
+        chain=Chain(archive.array("filling"), scaling, predictor),
         question=_question(**description["question"]),
         cohort=_part(archive, CohortRange, "cohort"),
         correction=_correction(archive, len(recipe.markers)) if description.get("corrected") else None,
     )
-    if not _is_sound(model, forest):
+    if not _is_sound(model):
         raise ValueError("The model's parts do not fit together.")
     return model
 
 
-def _part(archive: Archive, kind: Any, name: str, **given: str) -> Any:
+def _predictor_of(model: Model) -> StorablePredictor:
+    assert isinstance(model.chain.predictor, StorablePredictor)
+    return model.chain.predictor
+
+
+def _part(archive: Archive, kind: Any, name: str, **given: object) -> Any:
     stored = [field.name for field in fields(kind) if field.name not in given]
     return kind(**given, **{field: archive.array(f"{name}/{field}") for field in stored})
 
@@ -105,9 +123,10 @@ def _question(outcome: str, classes: list[str], shares: list[float], from_baseli
     return Question(Quantity(outcome, np.empty(0), nobody), np.array([np.nan]), from_baseline)
 
 
-def _is_sound(model: Model, forest: Forest) -> bool:
+def _is_sound(model: Model) -> bool:
     """The kernels check no bounds, so everything must fit together before they see it."""
     recipe = model.recipe
+    predictor = _predictor_of(model)
     markers = len(recipe.markers)
     widths = {"frequency": 1, "functional": len(recipe.state)}
     columns = recipe.selected.size * sum(widths[kind] for kind in set(recipe.kinds))
@@ -126,6 +145,7 @@ def _is_sound(model: Model, forest: Forest) -> bool:
         and recipe.selected.size <= metaclusters
         and model.chain.filling.shape == (columns,)
         and model.cohort.typical.shape == model.cohort.tolerance.shape == (markers + 1,)
-        and forest.is_sound(columns)
-        and forest.value.shape[1:] == model.question.prior.shape == outputs
+        and (model.chain.scaling is None or model.chain.scaling.is_sound(columns))
+        and predictor.is_sound(columns)
+        and (predictor.outputs,) == model.question.prior.shape == outputs
     )

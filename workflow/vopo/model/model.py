@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from vopo.arrays import Matrix, Vector, random_stream
+from vopo.cells.events import read_header
+from vopo.cells.fcs import amplified_floats
 from vopo.cells.load import load_cells
 from vopo.cells.reading import Reading
 from vopo.cells.survey import read_like_cohort
@@ -62,6 +64,16 @@ class Model:
 
     def reading(self, path: Path) -> Reading:
         return read_like_cohort(path, self.protocol.panel, **self.protocol.cells, workspace=self.workspace)
+
+    def misread_channels(self, path: Path) -> list[str]:
+        """Those that this model uses, and reads wrongly because the release that made it did."""
+        if not self.protocol.cells.get("amplify_floats"):
+            return []
+        reading = self.reading(path)
+        header = read_header(path, amplify_floats=True)
+        used = {*reading.columns, *reading.spillover_columns, *(gate["column"] for gate in reading.gates)}
+        channels = [header.channels[column] for column in amplified_floats(header) if column in used]
+        return [channel.label or channel.name for channel in channels]
 
     def cluster(self, path: Path, alignment: Alignment | None = None) -> SampleCenters:
         """A model with a correction needs the alignment of the file's batch."""

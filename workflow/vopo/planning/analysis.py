@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 from vopo.evaluation.settings import CrossValidation, Way, splits_needed
 from vopo.features.settings import FeatureChoice
+from vopo.learners.base import Learner
+from vopo.learners.choice import choose_learner
 from vopo.planning.check import CheckedProject
 from vopo.planning.chunks import in_chunks
 from vopo.planning.sources import PlannedSource
@@ -80,7 +82,8 @@ def plan_analysis(project: CheckedProject, name: str, source: PlannedSource) -> 
     design = project.designs[name]
     table = project.tables.get(name)
     features = FeatureChoice(chosen["features"], chosen["keep"], chosen["selection"])
-    has_model = not table and chosen["classifier"] == "forest"
+    learner = choose_learner(chosen["classifier"], trees=chosen["trees"])
+    has_model = not table and bool(learner.storable)
     return PlannedAnalysis(
         design=design,
         table=table,
@@ -99,7 +102,7 @@ def plan_analysis(project: CheckedProject, name: str, source: PlannedSource) -> 
         bootstrap_chunks=plan_bootstrap(project, name),
         ways={} if table else _plan_ways(features, source),
         rivals=plan_rivals(project, name),
-        notes=([] if has_model else _notes_on_no_model(project, name)) + bootstrap_notes(project, name),
+        notes=([] if has_model else _notes_on_no_model(project, name, learner)) + bootstrap_notes(project, name),
     )
 
 
@@ -108,10 +111,10 @@ def _most_features(features: FeatureChoice, source: PlannedSource) -> int:
     return source.metaclusters * sum(widths[kind] for kind in features.kinds)
 
 
-def _notes_on_no_model(project: CheckedProject, name: str) -> list[str]:
+def _notes_on_no_model(project: CheckedProject, name: str, learner: Learner) -> list[str]:
     if name not in project.tables:
         unscored = ", and the holdout samples were not scored" if project.holdout else ""
-        return [f"No model was saved{unscored}: only the forest can be stored without pickle."]
+        return [f"No model was saved{unscored}: {learner.describe()} cannot be stored without pickle."]
     if project.config["holdout"]:
         return ["The holdout samples were left out and not scored: no model is saved for a table."]
     return []

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from vopo.cells.reading import applied_transform
+from vopo.learners.choice import choose_learner
 from vopo.planning.analysis import PlannedAnalysis
 from vopo.planning.check import CheckedProject
 from vopo.planning.sources import PlannedSource
@@ -82,6 +83,7 @@ def _describe_analysis(project: CheckedProject, name: str, planned: PlannedAnaly
         baseline=chosen["baseline"],
         features=planned.features,
         validation=planned.validation,
+        learner=choose_learner(chosen["classifier"], trees=chosen["trees"]).describe(),
         permutations=planned.permutations,
         bootstraps=chosen["bootstraps"],
         differentiation_where=chosen["differentiation"]["where"],

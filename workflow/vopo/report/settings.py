@@ -50,6 +50,8 @@ class ReportedAnalysis:
     baseline: Conditions
     features: FeatureChoice
     validation: CrossValidation
+    learner: str
+    """In its own words."""
     permutations: int
     bootstraps: int
     differentiation_where: Conditions

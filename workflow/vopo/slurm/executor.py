@@ -11,7 +11,7 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import filterfalse
+from itertools import count, filterfalse
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -29,6 +29,7 @@ from vopo.slurm.commands import CommandFailed
 from vopo.slurm.failures import diagnose, has_delivered
 from vopo.slurm.requests import Request, first_request
 from vopo.slurm.states import LOST, Remedy, Status
+from vopo.slurm.submitter import Order, Submitter
 from vopo.slurm.watch import Watch
 
 _LONGEST_PAUSE_SECONDS = 60
@@ -60,6 +61,7 @@ class Executor(plugin.Executor):
         self._requests: dict[Any, Request] = {}
         self._live: dict[str, _Submission] = {}
         self._account_options: dict[str, str] = {}
+        self._numbers = count(1)
         self._all_clusters = False
         self._several_partitions = False
         self._stopping = threading.Event()
@@ -68,6 +70,7 @@ class Executor(plugin.Executor):
         workflow.executor_settings.status_command = None  # both are used, so the plugin need not advise on the choice
         super().__init__(workflow, logger)  # last, as it starts the thread that checks on jobs
         self._watch = Watch(self.run_uuid, logger.warning)
+        self._submitter = Submitter(self.run_uuid, logger.warning, self._stopping.wait)
 
     @property
     def cores(self) -> int:
@@ -94,16 +97,19 @@ class Executor(plugin.Executor):
             Path(member.log[0]).unlink(missing_ok=True)  # or an earlier failure would pass for this attempt's
         logs = self.slurm_logdir / request.name
         logs.mkdir(parents=True, exist_ok=True)
+        comment = f"rule_{request.name}_{next(self._numbers)}"
+        self._all_clusters |= any(map(request.others.get, _CLUSTER_RESOURCES))
         try:
-            job_id = commands.submit(
-                self._sbatch(request, logs),
-                self.format_job_exec(job),
+            order = Order(
+                sbatch=self._sbatch(request, logs, comment),
+                comment=comment,
+                command=self.format_job_exec(job),
                 as_script=self.workflow.executor_settings.pass_command_as_script,
             )
+            job_id = self._submitter.submit(order, retries=job.restart_times, all_clusters=self._all_clusters)
         except (CommandFailed, WorkflowError, OSError) as error:
             self._give_up(job, members[0], f"SLURM did not take the request for {request}:\n{error}")
             return
-        self._all_clusters |= any(map(request.others.get, _CLUSTER_RESOURCES))
         self._several_partitions |= "," in str(request.others.get("slurm_partition"))
         self._live[job_id] = _Submission(job, request, logs / f"{job_id}.log")
         self._pause = self._shortest_pause
@@ -113,6 +119,7 @@ class Executor(plugin.Executor):
     async def check_active_jobs(self, active_jobs: list[SubmittedJobInfo]) -> AsyncIterator[SubmittedJobInfo]:
         if not active_jobs:
             return
+        self._submitter.cancel_strays(all_clusters=self._all_clusters)
         job_ids = [active.external_jobid for active in active_jobs]
         ended = self._watch.ended(job_ids, all_clusters=self._all_clusters, several_partitions=self._several_partitions)
         slower = min(1.2 * self._pause, _LONGEST_PAUSE_SECONDS)
@@ -129,6 +136,7 @@ class Executor(plugin.Executor):
     def cancel_jobs(self, active_jobs: list[SubmittedJobInfo]) -> None:
         """Snakemake's own list is empty while the jobs are being checked on."""
         self._stopping.set()
+        self._submitter.cancel_strays(all_clusters=self._all_clusters)
         if job_ids := list(self._live):
             try:
                 commands.cancel(job_ids, all_clusters=self._all_clusters)
@@ -141,14 +149,14 @@ class Executor(plugin.Executor):
         self.cancel_jobs([])  # any that are left would deliver nothing
         super().shutdown()
 
-    def _sbatch(self, request: Request, logs: Path) -> str:
+    def _sbatch(self, request: Request, logs: Path, comment: str) -> str:
         """Without an account or a partition, SLURM takes the user's default."""
         validate_slurm_extra(request)
         has_partition = request.others.get("slurm_partition") or self._partitions
         options = {
             "run_uuid": self.run_uuid,
             "slurm_logfile": f"{str(logs).replace('%', '%%')}/%j.log",
-            "comment_str": f"rule_{request.name}",
+            "comment_str": comment,
             "account": self._account_option(request),
             "partition": self.get_partition_arg(request) if has_partition else "",
             "workdir": self.workflow.workdir_init,

@@ -17,6 +17,9 @@ _FOLLOW_UP = re.compile(
     r"|(time|days?|weeks?|months?|years?) (to|until|since|from))\b"
 )
 _DURATION = re.compile(r"\b(time|duration|days|weeks|months|years|yrs)\b")
+_TIME = re.compile(
+    r"\b(times?|duration|interval|latency|onset|until|since|date|age|(hour|day|week|month|year|hr|wk|mo|mth|yr)s?)\b"
+)
 _CELL_WORDS = re.compile(
     r"cells?\b|cytes?\b|phils?\b|blasts?\b|\b(lymph|mono|neutro|granulo|baso|eos|macroph|dendritic|treg)"
     r"|^[tb]$|\b(nk|nkt|[cmp]?dcs?|ilc|mait|mdsc|tfh|th|tcm|tem|temra|naive|memory|effector|live|singlets|myeloid)\b"
@@ -37,6 +40,12 @@ def describes_sample(header: str) -> bool:
     if re.search(r"\d", re.sub(r"(?i)\d+ ?(y|yr|year|mo|month)s?", "", header)):
         return False  # such as gate3_followup
     return bool(_FOLLOW_UP.search(words) or _DURATION.search(words)) and header_scale(header) in ("", "value")
+
+
+def words_of_time(header: str) -> set[str]:
+    """Such as `months` and `months to`, or `pfs`."""
+    phrase = phrase_of(header)
+    return {found[0] for pattern in (_TIME, _FOLLOW_UP) for found in pattern.finditer(phrase)}
 
 
 def says_it_is_a_gate(header: str) -> bool:

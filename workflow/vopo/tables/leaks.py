@@ -11,12 +11,13 @@ from vopo.errors import InputError
 from vopo.project.design import Design
 from vopo.project.words import words_of
 from vopo.tables.annotations import Matched
-from vopo.tables.headers import names_cells
+from vopo.tables.headers import names_cells, words_of_time
 from vopo.tables.scales import Columns, header_scale, is_total
 
 TELLING_AUC = 0.95
 TELLING_CORRELATION = 0.9
-_MOST_LONE = 5  # more such columns than this are what the table is about
+_MOST_LONE = 5  # where nearly all columns are doubtful, more telling ones than this are what the table is about
+_NEARLY_ALL = 0.8
 _CHANCE = 0.05
 _FEWEST_KIN = 3
 _FEWEST_VALUES = 6
@@ -39,7 +40,8 @@ def check_no_leak(path: Path, matched: Matched, design: Design) -> None:
         # Blanks can tell too: only those who relapsed have a time to relapse.
         if _tells(values[~blank], targets[~blank], level) or _tells(blank.astype(float), targets, level):
             telling.append(name)
-    if 0 < len(telling) <= _MOST_LONE:
+    are_the_gates = len(telling) > _MOST_LONE and len(doubtful) >= _NEARLY_ALL * len(_variables(matched))
+    if telling and not are_the_gates:
         names = ", ".join(map(_quoted, telling))
         raise InputError(
             f"{path}: the column {names} alone gives {design.outcome} almost perfectly, and nothing shows that it "
@@ -51,24 +53,41 @@ def check_no_leak(path: Path, matched: Matched, design: Design) -> None:
 
 def doubtful_columns(matched: Matched) -> list[str]:
     """The variables that neither their headers nor their likeness to the others show to be gates."""
-    columns = {name: values for name, values in matched.numbers.items() if name not in matched.excluded}
+    columns = _variables(matched)
     scales = {name: "percent" if name in matched.with_percent_signs else header_scale(name) for name in columns}
     scale_counts = Counter(scales.values())
     words = {name: set(words_of(name)) or {""} for name in columns}
     word_counts = Counter(word for name in columns for word in words[name])
     unlike = _unlike_the_rest({name: columns[name] for name in columns if not scales[name]})
+    timed = _with_a_time_of_their_own(columns)
+    naming_cells = set(filter(names_cells, columns))
+    gates_name_cells = len(naming_cells) >= _NEARLY_ALL * (len(columns) - 1) > 0
 
     def is_gate(name: str) -> bool:
         if name in matched.included or "|" in name or is_total(name):
             return True
+        if name in timed or (gates_name_cells and name not in naming_cells):
+            return False
         # Clinical columns are means and ratios too, so that the scale `value` shows nothing.
         is_usual_scale = scales[name] != "value" and scale_counts[scales[name]] >= min(_FEWEST_KIN, len(columns))
-        if scales[name] and (is_usual_scale or names_cells(name)):
+        if scales[name] and (is_usual_scale or name in naming_cells):
             return True
         kin = max(word_counts[word] for word in words[name])
-        return (names_cells(name) or kin >= max(_FEWEST_KIN, len(columns) / 5)) and name not in unlike
+        return (name in naming_cells or kin >= max(_FEWEST_KIN, len(columns) / 5)) and name not in unlike
 
     return [name for name in columns if not is_gate(name)]
+
+
+def _variables(matched: Matched) -> Columns:
+    return {name: values for name, values in matched.numbers.items() if name not in matched.excluded}
+
+
+def _with_a_time_of_their_own(columns: Columns) -> set[str]:
+    """A word of time that nearly all headers have, as in `Tregs day 7`, says when the cells were taken."""
+    words = {name: words_of_time(name) for name in columns}
+    counts = Counter(word for name in columns for word in words[name])
+    usual = max(_NEARLY_ALL * len(columns), _FEWEST_KIN)
+    return {name for name in columns if any(counts[word] < usual for word in words[name])}
 
 
 def _unlike_the_rest(columns: Columns) -> set[str]:

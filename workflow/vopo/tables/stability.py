@@ -1,14 +1,13 @@
 """What the resamples say of each method, variable and specimen."""
 
-import json
 from collections import Counter
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.evaluation.findings import Measures, MethodScore, MethodScores
 from vopo.tables.bootstrap import Resamples
 from vopo.tables.methods import FITTERS
 
@@ -37,12 +36,16 @@ def performance(by_resample: pd.DataFrame) -> pd.DataFrame:
     return groups.mean().join(groups.std().add_suffix("_sd")).reset_index()
 
 
-def as_summary(performance: pd.DataFrame) -> dict[str, Any]:
-    """By method, then estimate, then measure, with None for what no resample could measure."""
-    return {
-        method: json.loads(rows.drop(columns="method").set_index("estimate").to_json(orient="index"))
-        for method, rows in performance.groupby("method", sort=False)
-    }
+def method_scores(performance: pd.DataFrame) -> MethodScores:
+    table = performance.set_index(["method", "estimate"])
+
+    def measures(method: str, estimate: str) -> Measures:
+        row = table.loc[method, estimate]
+        return Measures(**{name: None if np.isnan(value) else float(value) for name, value in row.items()})
+
+    return MethodScores(
+        {method: MethodScore(measures(method, "out_of_bag"), measures(method, "resubstitution")) for method in METHODS}
+    )
 
 
 def importance(resamples: Resamples, variables: list[str]) -> pd.DataFrame:
