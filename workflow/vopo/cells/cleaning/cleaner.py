@@ -197,7 +197,7 @@ class Cleaner:
 def _sample_for(step: Step, is_left: Mask) -> Indices:
     """Evenly spaced events. Intervals of time are compared, so for that step each spans equally many."""
     most = {Step.TIME: 2 * SAMPLE, Step.MARGINS: POINTS}.get(step, SAMPLE)
-    times_over = np.count_nonzero(is_left) // most
+    times_over = int(np.count_nonzero(is_left)) // most
     stride = times_over + 1 if step is Step.TIME else max(times_over, 1)
     rows = stride * np.flatnonzero(is_left[::stride])
     return rows if step is Step.TIME or len(rows) <= most else rows[np.arange(most) * len(rows) // most]

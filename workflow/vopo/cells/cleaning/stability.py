@@ -95,9 +95,9 @@ def _unstable_events(intervals: Vector, ranks: Matrix, is_mass: bool) -> Mask:
     usual = _usual_signal(means[~is_off_rate], noise=ranks[:: bins // _FEWEST_BINS].std(axis=0) / np.sqrt(size))
     is_bad = _without_islands(is_off_rate | _shifted_bins(means, usual))
 
-    def gains(first: int, like: int) -> Vector:
-        """Over two bins from `first`, the running sum of each event's log odds of belonging with the bin `like`."""
-        events = slice(edges[first], edges[first + 2])
+    def gains(first: int, last: int, like: int) -> Vector:
+        """Over these bins, the running sum of each event's log odds of belonging with the bin `like`."""
+        events = slice(edges[first], edges[last])
         odds = usual.log_odds(ranks[events], means[like], size)
         if is_off_rate[like]:
             odds += np.log(usual_wait / waits[like]) + intervals[events] * (1 / usual_wait - 1 / waits[like])
@@ -105,9 +105,13 @@ def _unstable_events(intervals: Vector, ranks: Matrix, is_mass: bool) -> Mask:
 
     is_unstable = np.zeros(len(intervals), bool)
     for first, last in [] if is_bad.all() else _stretches(is_bad):
-        # A stretch seldom begins with a bin, so each end is moved to where the events themselves change.
-        start = 0 if first == 0 else edges[first - 1] + gains(first - 1, min(first + 1, last - 1)).argmin()
-        end = edges[-1] if last == bins else edges[last - 1] + gains(last - 1, max(last - 2, first)).argmax()
+        # A stretch seldom begins with a bin, so each end is moved to where the events themselves change. The bin that
+        # shows what the stretch is like is the second, which is wholly in it; but at the file's ends the outermost.
+        before = max(first - 1, 0)
+        like_start = min(first + 1, last - 1) if first > 0 else 0
+        like_end = max(last - 2, first) if last < bins else last - 1
+        start = edges[before] + gains(before, first + 1, like_start).argmin()
+        end = edges[last - 1] + gains(last - 1, min(last + 1, bins), like_end).argmax()
         is_unstable[start:end] = True
     return is_unstable
 
