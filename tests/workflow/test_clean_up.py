@@ -39,8 +39,8 @@ def make_raw_project(folder, **config):
 @pytest.fixture(scope="module")
 def cleaned(tmp_path_factory):
     folder = make_raw_project(tmp_path_factory.mktemp("raw"))
-    others = ["results/analyses/response/model.vopo", "work/sources/cells/atlas.npz", "export_fcs"]
-    vopo("run", folder, "--cores", 1, VERDICTS, *others)
+    others = ["results/analyses/response/model.vopo", "work/sources/cells/atlas.npz", "results/cells.tsv"]
+    vopo("run", folder, "--cores", 1, VERDICTS, "export_fcs", *others)
     return folder
 
 

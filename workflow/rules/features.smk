@@ -22,7 +22,7 @@ use rule job as feature_table with:
 use rule job as select with:
     """Take an analysis's samples, and the metaclusters that each solution keeps by Laplacian score."""
     input:
-        counts="work/event_counts.npz",
+        centers=lambda wildcards: expand(rules.cluster.output, sample=plan.cells.pooled),
         features=of_cells(rules.features.output.features),
     output:
         variables="work/analyses/{analysis}/variables.npz",
