@@ -30,7 +30,7 @@ PARTS: dict[str, Callable[[Path | None], Iterable[list[Row]]]] = {
     "cohorts": lambda data: cohorts.measure(),
     "overhead": lambda data: overhead.measure(),
     "tables": lambda data: [tables.measure(data and data / "tables/aml_counts")],
-    "calibration": lambda data: [calibration.measure()],
+    "calibration": lambda data: calibration.measure(),
     "survival": lambda data: survival.measure(),
     "repeats": lambda data: [repeats.measure()],
     "choices": lambda data: choices.measure(),

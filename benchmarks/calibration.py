@@ -1,11 +1,12 @@
 """Are the verdict and the interval honest? Many simulated cohorts, through the workflow's own statistics.
 
-`python -m benchmarks.calibration [ROW ...]` prints each row, or those with these numbers, as it ends.
+`python -m benchmarks.calibration noise:0 effect:3` prints just those rows, each as it ends.
 """
 
+import json
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from time import process_time
 
 import numpy as np
@@ -177,43 +178,50 @@ def _recall_coverage(trials: list[Trial]) -> str:
     return _share(covered)
 
 
-def summarise(number: int) -> Row:
-    start = process_time()
+def _trials(number: int, effect: float) -> list[Trial]:
     case = CASES[number]
-    run = run_trial_from_cells if case.trap in CELL_TRAPS else run_trial
-    seeds = range(1000 * number, 1000 * number + (COHORTS_OF_CELLS if case.trap in CELL_TRAPS else COHORTS))
-    noise = list(map(partial(run, case, 0.0), seeds))
-    real = list(map(partial(run, case, EFFECT), seeds)) if case.with_effect else []
+    if case.trap in CELL_TRAPS:
+        return [run_trial_from_cells(case, effect, 1000 * number + cohort) for cohort in range(COHORTS_OF_CELLS)]
+    return [run_trial(case, effect, 1000 * number + cohort) for cohort in range(COHORTS)]
+
+
+def _shared_columns(number: int, trials: list[Trial]) -> Row:
+    case = CASES[number]
     return {
         "row": number,
         "trap": case.trap,
         "outcome": case.shape,
         "subjects": case.size,
-        "cohorts": len(seeds),
-        "false signal": _share([trial.found.verdict is Verdict.SIGNAL for trial in noise]),
-        "unadjusted false signal": _share([trial.found.unadjusted_signal for trial in noise]),
-        "false population": _share([trial.has_population for trial in noise if trial.has_population is not None]),
-        "score on noise": _mean([trial.found.leading.value for trial in noise if trial.found.leading]),
-        "unadjusted score on noise": _mean([trial.found.plain for trial in noise]),
-        "coverage on noise": _coverage(noise),
-        "power": _share([trial.found.verdict is Verdict.SIGNAL for trial in real]),
-        "unadjusted power": _share([trial.found.unadjusted_signal for trial in real]),
-        "real but confounded": _share([trial.found.verdict is Verdict.CONFOUNDED for trial in real]),
-        "score": _mean([trial.found.leading.value for trial in real if trial.found.leading]),
-        "truth": _mean([trial.truth for trial in real if trial.truth is not None]),
-        "coverage": _coverage(real),
-        "coverage of recall": _recall_coverage(real),
-        "seconds": round(process_time() - start),
+        "cohorts": len(trials),
+        "signal": _share([trial.found.verdict is Verdict.SIGNAL for trial in trials]),
+        "unadjusted signal": _share([trial.found.unadjusted_signal for trial in trials]),
+        "confounded": _share([trial.found.verdict is Verdict.CONFOUNDED for trial in trials]),
+        "score": _mean([trial.found.leading.value for trial in trials if trial.found.leading]),
+        "unadjusted score": _mean([trial.found.plain for trial in trials]),
+        "coverage": _coverage(trials),
     }
 
 
-def measure() -> list[Row]:
-    return [summarise(number) for number in range(len(CASES))]
+def noise_row(number: int) -> Row:
+    trials = _trials(number, effect=0)
+    populations = [trial.has_population for trial in trials if trial.has_population is not None]
+    return _shared_columns(number, trials) | {"false population": _share(populations)}
+
+
+def effect_row(number: int) -> Row:
+    trials = _trials(number, EFFECT)
+    truths = [trial.truth for trial in trials if trial.truth is not None]
+    return _shared_columns(number, trials) | {"truth": _mean(truths), "coverage of recall": _recall_coverage(trials)}
+
+
+def measure() -> Iterator[list[Row]]:
+    yield [noise_row(number) for number in range(len(CASES))]
+    yield [effect_row(number) for number, case in enumerate(CASES) if case.with_effect]
 
 
 if __name__ == "__main__":
-    numbers = [int(argument) for argument in sys.argv[1:]] or range(len(CASES))
-    for position, row in enumerate(map(summarise, numbers)):
-        if not position:
-            print(*row, sep="\t")
-        print(*row.values(), sep="\t", flush=True)
+    for argument in sys.argv[1:]:
+        kind, number = argument.split(":")
+        start = process_time()
+        row = {"noise": noise_row, "effect": effect_row}[kind](int(number))
+        print(json.dumps({"kind": kind, **row, "seconds": round(process_time() - start)}), flush=True)

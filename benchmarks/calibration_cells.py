@@ -55,7 +55,7 @@ def simulate_cells(trap: str, *, planted: bool, seed: int) -> CellCohort:
 
     cohort = Cohort(samples, MARKERS, [MARKERS.index(marker) for marker in STATE_MARKERS])
     pool = pool_centers([_centers(each, seed) for each in cells.values()])
-    solutions: list[Solution] = [
+    solutions = [
         fit_solution(pool, number, method="kmeans", clusters=METACLUSTERS, views=["absolute", "relative"], seed=seed)
         for number in range(SOLUTIONS)
     ]
@@ -66,7 +66,9 @@ def simulate_cells(trap: str, *, planted: bool, seed: int) -> CellCohort:
     if not limit:
         return CellCohort(design, variables)
     thinned = {sample: _centers(each[choose_cells(len(each), limit, seed)], seed) for sample, each in cells.items()}
-    return CellCohort(design, variables, Recipe.behind(variables, solutions, cohort).describe(thinned), limit)
+    # without the labels of the pool that they were fitted to, so that they place the new centers
+    placing = [Solution(each.view, each.location, each.scale, each.centers) for each in solutions]
+    return CellCohort(design, variables, Recipe.behind(variables, placing, cohort).describe(thinned), limit)
 
 
 def _with_drift(design: Design, cells: dict[str, Matrix], seed: int) -> Design:

@@ -221,3 +221,11 @@ def test_a_covariate_makes_no_false_populations(random, shape):
     values = age[:, None] + own + random.normal(size=own.shape)
     nuisance = Nuisance.of(replace(design, covariates={"age": age.tolist()}))
     assert 0.02 < np.mean(design.outcomes.contrast().p_values(values, nuisance.matrix) <= 0.05) < 0.07
+
+
+def test_a_covariate_that_a_whole_class_lacks_is_named_as_the_cause(random):
+    ages = [random.normal() if is_case else None for is_case in IS_CASE]
+    variables = block_of(2 * IS_CASE[:, None] + random.normal(size=(60, 5)))
+    summary = analyse(replace(TWO_CLASSES, covariates={"age": ages}), variables, permutations=19)
+    assert summary.verdict == "confounded"
+    assert summary.cautions[0].startswith("age is blank wherever outcome is a,")

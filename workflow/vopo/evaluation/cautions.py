@@ -9,6 +9,7 @@ from vopo.project.design import Design
 
 def find_cautions(design: Design, summary: Summary) -> list[str]:
     cautions = list(_doubts_of_signal(design, summary)) if summary.verdict is Verdict.SIGNAL else []
+    cautions += design.describe_unrecorded()
     if summary.holdout and summary.holdout.outside_cohort:
         cautions.append(
             f"The cells of {summary.holdout.outside_cohort} of the holdout samples lie outside the training cohort, "

@@ -72,6 +72,19 @@ class Design:
             left_out={},
         )
 
+    def describe_unrecorded(self) -> list[str]:
+        """A sentence for each covariate that a whole class lacks, which looks like confounding and may not be."""
+        labels = self.outcomes.labels
+        sentences = []
+        for name, column in self.covariates.items():
+            recorded = {label for label, entry in zip(labels, column, strict=True) if entry is not None}
+            if lacking := [label for label in self.outcomes.class_sizes() if label not in recorded]:
+                sentences.append(
+                    f"{name} is blank wherever {self.outcome} is {' or '.join(lacking)}, so no sample can be compared "
+                    "with those at the same value. Fill it in, or remove it from `covariates`."
+                )
+        return sentences
+
     def describe_telling_columns(self) -> str:
         return (
             f"Each value of {' and of '.join(self.telling_columns)} occurs in only one class of {self.outcome}. "

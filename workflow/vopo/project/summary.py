@@ -44,7 +44,7 @@ def design_notes(sheet: Sheet, design: Design) -> list[str]:
     """What was made of the labels, where the user may have meant something else."""
     if not isinstance(design.outcomes, Classes):
         return []
-    notes = []
+    notes = design.describe_unrecorded()
     texts = sheet.columns[design.outcome]
     labels = sheet.labels(design.outcome)
     respelled = {
