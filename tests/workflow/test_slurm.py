@@ -285,7 +285,8 @@ def test_a_job_that_slurm_has_forgotten_is_given_up_but_not_during_an_outage(clu
 
 def test_a_job_that_may_fit_another_partition_is_left_to_wait_with_one_note(cluster, check, capsys):
     cluster.behave(fates=["PENDING:PartitionTimeLimit"])
-    commands.submit("sbatch --parsable --job-name run --mem 1 -t 1 --cpus-per-task 1 --output x", ":", as_script=False)
+    call = "sbatch --parsable --job-name run --mem 1 -t 1 --cpus-per-task 1 --output /dev/null"
+    commands.submit(call, ":", as_script=False)
     assert not check(several_partitions=True)
     assert not check(several_partitions=True)
     assert capsys.readouterr().out == "Note: SLURM job 1001 is PENDING (PartitionTimeLimit).\n"
