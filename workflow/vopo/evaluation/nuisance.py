@@ -56,7 +56,7 @@ class Nuisance:
 
     @classmethod
     def of(cls, design: Design) -> Self:
-        columns = {**design.batch_columns, **design.covariates, **design.orders}
+        columns: dict[str, Sequence[object]] = {**design.batch_columns, **design.covariates, **design.orders}
         numeric = [name for name, entries in columns.items() if _is_number(entries)]
         curved = len(set(design.subjects)) >= SUBJECTS_PER_SPLINE * len(numeric)
         terms = [

@@ -37,6 +37,11 @@ def describe_code(job: Job) -> list[str]:
     ]
 
 
+def checksum_of_module(name: str) -> str:
+    """Of one of vopo's modules, and all that it imports."""
+    return _checksum_of_code(frozenset(filter(None, [_module_file(name)])))
+
+
 @cache
 def _describe_package(name: str) -> str:
     """An installed package by its version, and the user's own by its files."""

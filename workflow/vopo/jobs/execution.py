@@ -59,7 +59,7 @@ def _attempt(job: Job, lease: Lease, workers: Workers, checksums: Checksums) -> 
 
 def _deliver(outputs: list[Path], lease: Lease) -> dict[str, str]:
     """Put the staged outputs in their places, and give the checksum of each file."""
-    made = {}
+    made: dict[str, str] = {}
     for output in outputs:
         staged = lease.staged(output)
         made |= {str(output / file.relative_to(staged)): checksum(file) for file in files_in(staged)}

@@ -8,7 +8,7 @@ from pathlib import Path
 from vopo.cells.counting import count_if_few
 from vopo.cells.survey import Survey, SurveyedFile
 from vopo.errors import InputError
-from vopo.jobs.code import describe_code
+from vopo.jobs.code import checksum_of_module
 from vopo.project.design import Design, describe_too_small
 from vopo.workspaces.memo import Memo
 
@@ -33,7 +33,7 @@ def _count(path: Path, file: SurveyedFile, minimum: int, directory: Path) -> int
     if not file.reading.population:
         return count()
     # Remembered, or every run would import FlowKit and gate the files.
-    question = [repr(file.reading), minimum, describe_code("cluster", "")]
+    question = [repr(file.reading), minimum, checksum_of_module(count_if_few.__module__)]
     return Memo(directory).recall("minimum", path, question, count)
 
 

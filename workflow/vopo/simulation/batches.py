@@ -13,8 +13,8 @@ def in_batch(cells: Matrix, populations: Indices, batch: int, *, strength: float
     random = random_stream(seed, "simulated batch", batch)
     markers = cells.shape[1]
     lineages = np.array([_lineage(name) for name in POPULATIONS])[populations]
-    gains = random.lognormal(0, 0.4 * strength, markers)
-    gains = gains * random.lognormal(0, 0.15 * strength, (len(_LINEAGES) + 1, markers))
+    shared_gains = random.lognormal(0, 0.4 * strength, markers)
+    gains = shared_gains * random.lognormal(0, 0.15 * strength, (len(_LINEAGES) + 1, markers))
     background = np.abs(random.normal(0, 0.2 * strength, markers))
     return np.arcsinh(np.sinh(cells) * gains[lineages] + background).astype(np.float32)
 
