@@ -67,6 +67,8 @@ def values(schema: Schema) -> str:
             return f"up to {most}, by name"
         case {"propertyNames": {"enum": words}, "additionalProperties": inner}:
             return f"{values(inner)}, under {values({'enum': words})}"
+        case {"additionalProperties": inner}:
+            return f"{values(inner)}, by name"
         case {"minimum": least, "maximum": most}:
             return f"{least:,} to {most:,}"
         case {"minimum": least}:

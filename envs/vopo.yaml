@@ -15,6 +15,7 @@ dependencies:
   - pyyaml
   - scikit-learn >=1.8
   - scipy >=1.15
+  - seaborn-base >=0.13.2
   - pip
   - pip:
       - chardet>=7.8

@@ -10,4 +10,4 @@ from vopo.tables.records import HeatMap, Look
 def main(look: Path, heat_map: Path, outcomes: Outcomes, folder: Path, previews: Path) -> None:
     with open_gallery(folder, previews) as gallery:
         draw_look(gallery, load_record(look, Look))
-        draw_heat_map(gallery, load_record(heat_map, HeatMap), outcomes.portrayal().colouring())
+        draw_heat_map(gallery, load_record(heat_map, HeatMap), gallery.colouring(outcomes))

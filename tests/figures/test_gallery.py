@@ -49,7 +49,7 @@ def test_drawing_leaves_matplotlibs_settings_as_they_were(tmp_path):
 def test_text_stays_text_and_dollars_are_not_math(gallery):
     pdf = add_titled(gallery, r"$\not_math^$")
     assert {r"$\not_math^$", "1000"} <= set(words_in(pdf))
-    assert pixels(pdf).shape == (300, 400, 3)
+    assert pixels(pdf).shape == (450, 600, 3)
 
 
 def test_common_characters_need_only_the_small_font(gallery, caplog):
@@ -85,7 +85,7 @@ def test_a_matrix_is_shaded_from_the_top_with_its_gaps(gallery):
     axes.set_axis_off()
     shade(axes, [[0, 1], [np.nan, 0]], colour_scale(SEQUENTIAL, 0, 1), missing="red")
     gallery.add("squares", figure, pd.DataFrame())
-    found = pixels(gallery.folder / "squares")[[100, 100, 300], [100, 300, 100]]
+    found = pixels(gallery.folder / "squares")[[150, 150, 450], [150, 450, 150]]
     assert found == pytest.approx(np.array([[68, 1, 84], [253, 231, 37], [255, 0, 0]]), abs=1)
 
 

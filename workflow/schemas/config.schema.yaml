@@ -180,6 +180,20 @@ properties:
         description: Like `cells.gates`, but hides cells from the atlas alone.
         $ref: "#/$defs/gates"
         default: {}
+  figures:
+    description: How figures look. A change redraws them, and computes nothing again.
+    type: object
+    additionalProperties: false
+    default: {}
+    properties:
+      classes:
+        description: "Classes in the order in which to draw them, each with a colour or `auto`: `{no: grey, yes: '#d55e00'}`."
+        type: object
+        additionalProperties: {type: string}
+        default: {}
+      style:
+        description: A Matplotlib style file, for fonts, sizes, lines and the usual colours.
+        type: string
   holdout:
     description: "Samples kept out of metaclustering, selection and training, then scored by the saved model: `{split: validation}`."
     $ref: "#/$defs/filter"

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from vopo.arrays import Matrix
 from vopo.figures.colours import INK
+from vopo.figures.style import points
 
 _TICK = 0.03
 _BAR_WIDTH = 1.8
@@ -26,7 +27,7 @@ class Board:
         self.axes.set_axis_off()
 
     def write(self, x: float, y: float, text: str, *, size: float = 7, **style: Any) -> None:
-        self.figure.text(x, y, text, size=size, transform=self.axes.transData, **style)
+        self.figure.text(x, y, text, size=points(size), transform=self.axes.transData, **style)
 
     def paste(self, pixels: Matrix, left: float, top: float, width: float, height: float) -> None:
         self.axes.imshow(pixels, extent=(left, left + width, top + height, top), interpolation="none", aspect="auto")

@@ -4,20 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.collections import LineCollection
 
-from vopo.arrays import Vector, random_stream
+from vopo.arrays import Vector
 from vopo.figures.atlas import population_label
-from vopo.figures.colours import ACCENT, ALERT, FAINT, INK, MUTED, SIGNED, colour_scale, group_colours
+from vopo.figures.colours import ACCENT, ALERT, FAINT, INK, MUTED, SIGNED, colour_scale
+from vopo.figures.dots import draw_dots
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import one_panel, panels
 from vopo.figures.marks import name_columns, name_rows, rule_squares, shade
 from vopo.figures.style import WIDTH
 from vopo.labels import shorten
-from vopo.outcomes.base import Outcomes
-from vopo.outcomes.charts import Levels, Scale
 from vopo.outcomes.contrasts import EffectName
 from vopo.populations.findings import FDR, Differences, SampleValues
 from vopo.populations.records import FREQUENCY, STATE, PopulationNames, Populations
@@ -122,7 +119,7 @@ def _draw_samples(
         factor = 100 if shown.measure == FREQUENCY else 1
         values = factor * shown.values
         medians = {group: factor * each[place] for group, each in differences.group_medians.items()}
-        _draw_dots(axes, design.outcomes, values, medians)
+        draw_dots(axes, gallery.colouring(design.outcomes), design.outcomes, values, medians)
         if shown.measure == FREQUENCY and not differences.is_change:
             axes.set_ylim(bottom=-0.03 * values.max())
 
@@ -143,37 +140,3 @@ def _draw_samples(
         }
         tables.append(pd.DataFrame(table))
     gallery.add(name, figure, pd.concat(tables))
-
-
-def _draw_dots(axes: Axes, outcomes: Outcomes, values: Vector, medians: dict[str, float]) -> None:
-    """Samples of one subject are joined where its outcome varies."""
-    match outcomes.portrayal().colouring():
-        case Levels() as levels:
-            places = _jittered(levels, outcomes)
-            colours = np.array(group_colours(len(levels.levels)))[levels.codes].tolist()
-            _mark_levels(axes, levels, medians)
-        case Scale() as scale:
-            places = scale.values
-            colours = [ACCENT]
-            axes.set_xlabel(shorten(scale.name))
-    points = np.column_stack([places, values])
-    codes = outcomes.levels()
-    series = [points[own[np.argsort(places[own])]] for own in outcomes.samples_by_subject() if np.ptp(codes[own])]
-    axes.add_collection(LineCollection(series, colors=MUTED, linewidths=0.5, alpha=0.5))
-    axes.scatter(places, values, s=np.clip(700 / len(values), 4, 16), color=colours, alpha=0.85, lw=0, zorder=3)
-
-
-def _jittered(levels: Levels, outcomes: Outcomes) -> Vector:
-    """A subject's samples move together, so that the lines between them keep their slopes."""
-    count = len(outcomes)
-    by_subject = random_stream(0, "jitter").uniform(-0.17, 0.17, count)[outcomes.subjects]
-    return levels.codes + by_subject + random_stream(0, "repeats").uniform(-0.03, 0.03, count)
-
-
-def _mark_levels(axes: Axes, levels: Levels, medians: dict[str, float]) -> None:
-    places = np.array([levels.levels.index(group) for group in medians])
-    axes.hlines(list(medians.values()), places - 0.3, places + 0.3, color=INK, linewidth=1.2, zorder=4)
-    labels = [shorten(name, 18) for name in levels.levels]
-    is_crowded = len(labels) * max(map(len, labels)) > 32
-    name_columns(axes, labels, rotation=40 if is_crowded else 0)
-    axes.set_xlim(-0.6, len(labels) - 0.4)

@@ -13,45 +13,52 @@ from matplotlib.figure import Figure
 from PIL.Image import Image
 from pypdfium2 import PdfDocument
 
+from vopo.figures.groups import Groups, colouring_of
 from vopo.figures.layout import lay_out
 from vopo.figures.previews import Preview, Previews
-from vopo.figures.style import house_style
+from vopo.figures.settings import HOUSE, FigureStyle
+from vopo.figures.style import dots_per_inch, styled
 from vopo.figures.typeface import cover_other_scripts
 from vopo.files import write_table
+from vopo.outcomes.base import Outcomes
+from vopo.outcomes.charts import Scale
 from vopo.records import load_record, save_record
-
-DPI = 200
 
 
 @dataclass(frozen=True)
 class Gallery:
     folder: Path
+    style: FigureStyle
     previews: dict[str, Preview] = field(default_factory=dict)
+
+    def colouring(self, outcomes: Outcomes) -> Groups | Scale:
+        return colouring_of(outcomes, self.style)
 
     def add(self, name: str, figure: Figure, table: pd.DataFrame) -> None:
         """Write NAME.pdf, NAME.png and the numbers behind them as NAME.tsv."""
         self.add_table(name, table)
         pdf = self.folder / f"{name}.pdf"
+        dpi = dots_per_inch()
         cover_other_scripts(figure)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from font")  # drawn as a box; the table has the name
             lay_out(figure)
-            figure.savefig(pdf, dpi=DPI, metadata={"CreationDate": None})
+            figure.savefig(pdf, dpi=dpi, metadata={"CreationDate": None})
         gc.collect()  # earlier figures hold large arrays in cycles
-        image = _render(pdf.read_bytes())
-        image.save(self.folder / f"{name}.png", dpi=(DPI, DPI), compress_level=3)
-        self.previews[name] = Preview.of(image, DPI)
+        image = _render(pdf.read_bytes(), dpi)
+        image.save(self.folder / f"{name}.png", dpi=(dpi, dpi), compress_level=3)
+        self.previews[name] = Preview.of(image, dpi)
 
     def add_table(self, name: str, table: pd.DataFrame) -> None:
         write_table(self.folder / f"{name}.tsv", table)
 
 
 @contextmanager
-def open_gallery(folder: Path, previews: Path | None = None) -> Iterator[Gallery]:
-    """Figures that are made within this have the house style."""
+def open_gallery(folder: Path, previews: Path | None = None, style: FigureStyle = HOUSE) -> Iterator[Gallery]:
+    """Figures that are made within this have its style."""
     folder.mkdir(parents=True, exist_ok=True)
-    gallery = Gallery(folder)
-    with house_style():
+    gallery = Gallery(folder, style)
+    with styled(style):
         yield gallery
     if previews:
         save_record(previews, Previews(gallery.previews))
@@ -67,8 +74,8 @@ def join_galleries(parts: Sequence[Path], part_previews: Sequence[Path], folder:
     save_record(previews, Previews(joined))
 
 
-def _render(pdf: bytes) -> Image:
+def _render(pdf: bytes, dpi: float) -> Image:
     """Several times as quick as having Matplotlib draw the figure again."""
-    scale = DPI / 72 - 1e-6  # sizes are rounded up, and a rounding error must not add a pixel
+    scale = dpi / 72 - 1e-6  # sizes are rounded up, and a rounding error must not add a pixel
     with closing(PdfDocument(pdf)) as document:
         return document[0].render(scale=scale, rev_byteorder=True).to_pil().convert("RGB")

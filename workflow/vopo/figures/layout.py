@@ -13,6 +13,8 @@ from matplotlib.transforms import Bbox, ScaledTranslation
 
 from vopo.arrays import Vector
 
+NAME_BELOW = "name below"
+
 
 class Panel(Axes):
     """Axes whose ticks and labels stay as they were first measured, which would otherwise be redone a dozen times."""
@@ -23,11 +25,18 @@ class Panel(Axes):
         if self._overhang is None:
             _settle_ticks(self.xaxis)
             _settle_ticks(self.yaxis)
+            self._clear_names()
             outer = super().get_tightbbox(*arguments, **options) or self.bbox
             self._overhang = np.subtract(outer.extents, self.bbox.extents)
             self._pin_labels()
         self.apply_aspect()
         return Bbox.from_extents(*(self.bbox.extents + self._overhang))
+
+    def _clear_names(self) -> None:
+        """Matplotlib keeps an axis's label clear of its ticks, and knows nothing of names in their place."""
+        if self.get_xlabel() and not len(self.get_xticks()):
+            names = [text for text in self.texts if text.get_gid() == NAME_BELOW]
+            self.xaxis.labelpad += max((self.bbox.y0 - name.get_window_extent().y0 for name in names), default=0)
 
     def _pin_labels(self) -> None:
         if self.get_xlabel():

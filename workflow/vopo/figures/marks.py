@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike
 
 from vopo.arrays import Matrix
 from vopo.figures.colours import MUTED
-from vopo.figures.layout import moved_by
-from vopo.labels import shorten
+from vopo.figures.layout import NAME_BELOW, moved_by
+from vopo.figures.style import points
+from vopo.labels import shorten_all
 
 GUIDE: dict[str, Any] = {"color": MUTED, "linestyle": (0, (3, 3)), "linewidth": 0.7, "zorder": 1}
 
@@ -31,7 +32,9 @@ def name_rows(
     axes.set_yticks([])
     beside = axes.get_yaxis_transform() + moved_by(axes, _GAP if right else -_GAP, 0)
     for place, name in _placed(names, places):
-        axes.text(int(right), place, name, transform=beside, ha="left" if right else "right", va="center", size=size)
+        axes.text(
+            int(right), place, name, transform=beside, ha="left" if right else "right", va="center", size=points(size)
+        )
 
 
 def name_columns(
@@ -50,9 +53,10 @@ def name_columns(
         "transform": axes.get_xaxis_transform() + moved_by(axes, 0, _GAP if top else -_GAP),
         "ha": "center" if rotation in (0, 90) else "right",
         "va": "bottom" if top else "top",
+        "gid": None if top else NAME_BELOW,
     }
     for place, name in _placed(names, places):
-        axes.text(place, int(top), name, size=size, rotation=rotation, **style)
+        axes.text(place, int(top), name, size=points(size), rotation=rotation, **style)
 
 
 def upright_bars(axes: Axes, middles: ArrayLike, heights: ArrayLike, *, width: float, **style: Any) -> PolyCollection:
@@ -95,7 +99,7 @@ def rule_squares(axes: Axes, rows: int, columns: int) -> None:
 
 def add_legend(owner: Axes | Figure, handles: Sequence, labels: Sequence[str], **options: Any) -> None:
     """A legend of users' names, of which Matplotlib alone would drop any that starts with an underscore."""
-    owner.legend(handles, [f"\u200b{shorten(label)}" for label in labels], **options)
+    owner.legend(handles, [f"\u200b{label}" for label in shorten_all(labels)], **options)
 
 
 def _placed(names: Iterable[str], places: Iterable[float] | None) -> Iterable[tuple[float, str]]:

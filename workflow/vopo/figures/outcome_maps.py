@@ -8,10 +8,11 @@ import pandas as pd
 from vopo.arrays import Indices, Matrix
 from vopo.features.rows import rows_of
 from vopo.figures.canvas import NO_CELL, Maps, as_bytes, paint
-from vopo.figures.colours import FAINT, SEQUENTIAL, SIGNED, colour_scale, group_colours
+from vopo.figures.colours import FAINT, SEQUENTIAL, SIGNED, colour_scale
 from vopo.figures.gallery import Gallery
-from vopo.labels import shorten
-from vopo.outcomes.charts import Levels, Scale
+from vopo.figures.groups import Groups
+from vopo.labels import class_label, shorten, shorten_all
+from vopo.outcomes.charts import Scale
 from vopo.populations.records import FREQUENCY, STATE, Atlas, Differentiation, Populations
 from vopo.project.design import Design
 
@@ -49,8 +50,8 @@ def reach_of(values: Matrix, scores: Differentiation) -> float:
 
 def draw_atlas_by_outcome(gallery: Gallery, atlas: Atlas, populations: Populations, design: Design) -> None:
     rows = design_rows(atlas, populations, design)
-    match design.outcomes.portrayal().colouring():
-        case Levels() as levels:
+    match gallery.colouring(design.outcomes):
+        case Groups() as levels:
             maps, outcomes = _map_levels(atlas, populations, levels, rows)
         case Scale() as scale:
             maps, outcomes = _map_scale(atlas, populations, scale, rows)
@@ -95,7 +96,7 @@ def draw_functional_maps(gallery: Gallery, atlas: Atlas, populations: Population
     maps.add_to(gallery, "functional_maps", pd.DataFrame(signed, columns=populations.state_markers))
 
 
-def _map_levels(atlas: Atlas, populations: Populations, levels: Levels, rows: Indices) -> tuple[Maps, pd.Series]:
+def _map_levels(atlas: Atlas, populations: Populations, levels: Groups, rows: Indices) -> tuple[Maps, pd.Series]:
     """Each level shows equally many cells, or the one with more samples would look denser everywhere."""
     count = len(levels.levels)
     codes = np.where(rows == NOT_ANALYSED, NOT_ANALYSED, levels.codes[rows])
@@ -104,11 +105,14 @@ def _map_levels(atlas: Atlas, populations: Populations, levels: Levels, rows: In
     members = [cells[:fewest] for cells in members]
 
     maps = Maps.in_grid(atlas, populations, count, footer=0.15)
+    room = round(maps.squares[0].side * 14)
+    titles = shorten_all([class_label(levels.name, name) for name in levels.levels], room)
     others = np.where(maps.canvas.top == NO_CELL, NO_CELL, 0)
-    for square, name, cells, colour in zip(maps.squares, levels.levels, members, group_colours(count), strict=True):
+    for square, name, cells, colour in zip(maps.squares, titles, members, levels.colours, strict=True):
         layers = np.where(maps.canvas.on_top(cells) == NO_CELL, others, 1)
         maps.show(square, paint(as_bytes([FAINT, colour]), layers))
-        maps.title(square, f"{shorten(name, round(square.side * 8.3))} ({len(cells):,} cells)")
+        maps.title(square, name, size=8)
+    maps.board.write(maps.board.width - 0.04, maps.board.height - 0.04, f"{fewest:,} cells each", size=6, ha="right")
     shown = np.sort(np.concatenate(members))
     return maps, pd.Series(np.array(levels.levels)[codes[shown]], shown)
 

@@ -19,7 +19,7 @@ class Preview:
     height: int
 
     @classmethod
-    def of(cls, image: Image, dpi: int) -> Self:
+    def of(cls, image: Image, dpi: float) -> Self:
         width, height = (round(side * _CSS_PIXELS_PER_INCH / dpi) for side in image.size)
         shrink = min((_MOST_PIXELS / (image.width * image.height)) ** 0.5, _LONGEST_SIDE / max(image.size))
         if shrink < 1:

@@ -8,13 +8,14 @@ from matplotlib.axes import Axes
 
 from vopo.arrays import Matrix
 from vopo.features.rows import rows_of
-from vopo.figures.colours import INK, MUTED, SEQUENTIAL, group_colours, population_colours
+from vopo.figures.colours import INK, MUTED, SEQUENTIAL
 from vopo.figures.gallery import Gallery
+from vopo.figures.groups import Groups, arrange
 from vopo.figures.layout import panels
 from vopo.figures.marks import add_legend
 from vopo.figures.quality import furthest_outliers
 from vopo.figures.style import HALF_WIDTH, SHAPES
-from vopo.labels import shorten
+from vopo.labels import shorten, shorten_all
 from vopo.outcomes.charts import Levels, Scale
 from vopo.populations.quality import Quality
 from vopo.project.design import Design
@@ -27,16 +28,16 @@ def draw_sample_map(gallery: Gallery, quality: Quality, samples: Sequence[str], 
     points = quality.coordinates[rows]
     area = float(np.clip(2000 / len(rows), 4, 24))
     figure, grid = panels(2 if design.batches else 1, columns=2, size=(HALF_WIDTH, 3.7))
-    match design.outcomes.portrayal().colouring():
-        case Levels() as levels:
-            _scatter_levels(grid[0], points, levels, group_colours(len(levels.levels)), area)
+    match gallery.colouring(design.outcomes):
+        case Groups() as groups:
+            _scatter_levels(grid[0], points, groups, area)
         case Scale() as scale:
             dots = grid[0].scatter(points[:, 0], points[:, 1], c=scale.values, cmap=SEQUENTIAL, s=area, linewidth=0)
             figure.colorbar(dots, location="bottom", shrink=0.6, aspect=25)
     if design.batches:
         names, codes = np.unique(design.batches, return_inverse=True)
         batches = Levels(design.batch_name, names.tolist(), codes)
-        _scatter_levels(grid[1], points, batches, population_colours(len(names)), area)
+        _scatter_levels(grid[1], points, arrange(batches, gallery.style), area)
 
     across, up = (f"Component {number} ({share:.0%})" for number, share in enumerate(quality.explained, start=1))
     named = furthest_outliers(quality, rows)
@@ -56,13 +57,13 @@ def draw_sample_map(gallery: Gallery, quality: Quality, samples: Sequence[str], 
     gallery.add("sample_map", figure, pd.DataFrame(table))
 
 
-def _scatter_levels(axes: Axes, points: Matrix, levels: Levels, colours: list[str], area: float) -> None:
+def _scatter_levels(axes: Axes, points: Matrix, groups: Groups, area: float) -> None:
     handles = []
-    for code, colour in enumerate(colours):
-        x, y = points[levels.codes == code].T
+    for code, colour in enumerate(groups.colours):
+        x, y = points[groups.codes == code].T
         handles.append(axes.scatter(x, y, s=area, c=colour, marker=SHAPES[code % len(SHAPES)], lw=0))
     if len(handles) <= MOST_IN_LEGEND:
-        names = [shorten(level, 20) for level in levels.levels]
+        names = shorten_all(groups.levels, 20)
         columns = int(np.clip(48 // (6 + max(map(len, names))), 2, 6))
         add_legend(
             axes, handles, names, loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=columns, handletextpad=0

@@ -12,13 +12,14 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from vopo.arrays import Indices
-from vopo.figures.colours import ACCENT, ALERT, DIVERGING, FAINT, MUTED, SEQUENTIAL, colour_scale, group_colours
+from vopo.figures.colours import ACCENT, ALERT, DIVERGING, FAINT, MUTED, SEQUENTIAL, colour_scale
 from vopo.figures.gallery import Gallery
+from vopo.figures.groups import Groups
 from vopo.figures.layout import add_panels, blank_figure, one_panel, panels
 from vopo.figures.marks import add_legend, name_rows, shade
 from vopo.figures.style import HALF_WIDTH, WIDTH
 from vopo.labels import shorten
-from vopo.outcomes.charts import Colouring, Levels, Scale
+from vopo.outcomes.charts import Scale
 from vopo.populations.findings import FDR
 from vopo.tables.records import HeatMap, Look, Tree
 
@@ -44,7 +45,7 @@ def draw_look(gallery: Gallery, look: Look) -> None:
         _draw_screen(gallery, look.screen, look.screened_classes)
 
 
-def draw_heat_map(gallery: Gallery, heat_map: HeatMap, colouring: Colouring) -> None:
+def draw_heat_map(gallery: Gallery, heat_map: HeatMap, colouring: Groups | Scale) -> None:
     """Variables by specimens, each in the order of its dendrogram."""
     specimens, variables = heat_map.values.shape
     is_labelled = variables <= MOST_LABELS
@@ -112,11 +113,11 @@ def _draw_tree(axes: Axes, tree: Tree, *, upright: bool) -> None:
         axes.set(xlim=(height, 0), ylim=leaves)
 
 
-def _draw_outcome_strip(figure: Figure, strip: Axes, heat: Axes, colouring: Colouring, order: Indices) -> None:
+def _draw_outcome_strip(figure: Figure, strip: Axes, heat: Axes, colouring: Groups | Scale, order: Indices) -> None:
     name = shorten(colouring.name)
     match colouring:
-        case Levels():
-            colours = group_colours(len(colouring.levels))
+        case Groups():
+            colours = colouring.colours
             shade(strip, [colouring.codes[order]], colour_scale(ListedColormap(colours), -0.5, len(colours) - 0.5))
             patches = [Patch(color=colour) for colour in colours]
             add_legend(figure, patches, colouring.levels, loc="outside lower center", ncols=5, title=name)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from vopo.figures.colours import ACCENT, ALERT, FAINT, MUTED, SEQUENTIAL, colour_scale, group_colours
+from vopo.figures.colours import ACCENT, ALERT, FAINT, MUTED, SEQUENTIAL, colour_scale
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import add_panels, blank_figure, panels
 from vopo.figures.marks import add_legend, lying_bars, name_columns, name_rows, shade
@@ -103,10 +103,14 @@ def _draw_top_variables(gallery: Gallery, stability: Stability) -> None:
         "The top two variables, standardised": stability.leading,
         f"Principal components of the top {stability.leading.shape[1]}": stability.components,
     }
+    colours = gallery.style.colours(stability.classes)
+    order = gallery.style.order(stability.classes)
     for axes, (title, points) in zip(both, views.items(), strict=True):
-        for label, colour, shape in zip(stability.classes, group_colours(2), SHAPES, strict=False):
-            own = points[stability.samples["outcome"] == label].to_numpy()
-            axes.scatter(own[:, 0], own[:, 1], s=14, color=colour, marker=shape, alpha=0.75, linewidths=0)
+        for at in order:
+            own = points[stability.samples["outcome"] == stability.classes[at]].to_numpy()
+            axes.scatter(own[:, 0], own[:, 1], s=14, color=colours[at], marker=SHAPES[at], alpha=0.75, linewidths=0)
         axes.set(title=title, xlabel=variable_label(points.columns[0]), ylabel=variable_label(points.columns[1]))
-    add_legend(figure, both[0].collections, stability.classes, loc="outside lower center", ncols=2)
+    add_legend(
+        figure, both[0].collections, [stability.classes[at] for at in order], loc="outside lower center", ncols=2
+    )
     gallery.add("top_variables", figure, pd.concat([stability.samples, *views.values()], axis=1))

@@ -32,7 +32,8 @@ fontManager.ttflist += [
 def cover_other_scripts(figure: Figure) -> None:
     for text in _texts_in(figure):
         if not _common_characters().issuperset(text.get_text()):
-            text.set_fontfamily(_whole_fonts())
+            chosen = [family for family in text.get_fontfamily() if family != FAMILY]
+            text.set_fontfamily([*chosen, *_whole_fonts()])
 
 
 def _texts_in(artist: Artist) -> Iterator[Text]:

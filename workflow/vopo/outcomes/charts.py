@@ -1,6 +1,7 @@
 """What to draw, as plain records: a type of outcome describes its figures in these, and `figures` draws them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import pandas as pd
@@ -87,7 +88,6 @@ Mark = Guide | Line | Band | Dots | Notches
 class Ticks:
     places: list[float]
     labels: list[str]
-    upright: bool = False
 
 
 @dataclass(frozen=True)
@@ -121,10 +121,23 @@ class Plot:
     y: Axis
     marks: list[Mark]
     title: str = ""
-    headings: Ticks | None = None
-    """Texts along the top."""
     same_scales: bool = False
     tally: Tally | None = None
+    group: int | None = None
+    """The one that it is about, where a chart has a plot for each."""
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """Named samples side by side, group after group. The figure orders the groups as the user asks."""
+
+    names: list[str]
+    dots: Dots
+    """Their `x` orders them within a group."""
+    y: Axis
+    headings: list[str]
+    """Of each group."""
+    guide: float | None = None
 
 
 @dataclass(frozen=True)
@@ -137,9 +150,9 @@ class Chart:
     caption: str
     table: pd.DataFrame
     """The numbers that it shows."""
-    plots: list[Plot]
-    colours: int = 1
-    """How many groups its marks' colours are counted among."""
+    plots: Sequence[Plot | Lineup]
+    groups: list[str] = field(default_factory=lambda: [""])
+    """The classes or other groups that its marks' colours are counted among."""
     wide: bool = False
     """Whether each plot takes the page's width, or is square."""
 

@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from vopo.arrays import Indices, Matrix
-from vopo.labels import shorten
+from vopo.labels import class_label, shorten
 from vopo.outcomes.base import Outcomes
-from vopo.outcomes.charts import Axis, Band, Chart, Colouring, Dots, Guide, Levels, Line, Mark, Plot, Scale, Ticks
+from vopo.outcomes.charts import Axis, Band, Chart, Colouring, Dots, Guide, Levels, Line, Lineup, Mark, Plot, Scale
 from vopo.outcomes.classes import POSITIVE, Classes
 from vopo.outcomes.curves import BAND_AT, RocCurve, roc_curve
 from vopo.outcomes.scores import Estimate
 
-MOST_NAMED = 70
 _SHARES = (-0.02, 1.02)
 
 
@@ -96,7 +95,8 @@ class ClassPortrayal(Portrayal):
         return "the mean area under the ROC curve (AUC) of each class against the rest"
 
     def explain_table(self) -> str:
-        shown = self.outcomes.classes[POSITIVE] if self.outcomes.is_binary else "the sample's own class"
+        positive = class_label(self.outcomes.name, self.outcomes.classes[POSITIVE])
+        shown = positive if self.outcomes.is_binary else "the sample's own class"
         return f"The probability is that of {shown}."
 
     def _roc_chart(self, predicted: Matrix, score: Estimate, seed: int) -> Chart:
@@ -108,47 +108,40 @@ class ClassPortrayal(Portrayal):
             name = outcomes.classes[label]
             curve = roc_curve(outcomes.values == label, predicted[:, label], outcomes.subjects, seed=seed)
             if outcomes.is_binary:
-                title = f"{shorten(name, 18)} against {shorten(outcomes.classes[0], 18)}\nAUC {with_interval(score)}"
-                plots.append(_roc_plot(curve, title, colour=0))
+                question = f"{class_label(outcomes.name, name)} against {outcomes.classes[0]}"
+                title = f"{shorten(question, 44)}\nAUC {with_interval(score)}"
             else:
-                plots.append(_roc_plot(curve, f"{shorten(name, 24)}\nAUC {curve.auc:.2f} against the rest", label))
+                title = f"{shorten(class_label(outcomes.name, name), 28)}\nAUC {curve.auc:.2f} against the rest"
+            plots.append(_roc_plot(curve, title, label))
             tables.append(_roc_table(name, curve))
         caption = "The band is a 95% interval for the sensitivity at each specificity. The dashed line is chance."
-        return Chart("roc", "ROC curve", caption, pd.concat(tables), plots, colours=len(outcomes.classes))
+        return Chart("roc", "ROC curve", caption, pd.concat(tables), plots, outcomes.classes)
 
     def _probability_chart(self, table: pd.DataFrame) -> Chart:
         """Samples by class, and within each in order of probability."""
         classes = self.outcomes.classes
+        outcome = self.outcomes.name
         order = np.lexsort([table["probability"], self.outcomes.values])
         table = table.iloc[order]
         labels = self.outcomes.values[order]
-        places = np.arange(len(table)) + labels * max(1, len(table) / 30)
-        margin = 0.015 * places[-1]
-        limits = (-margin, places[-1] + margin)
-
-        marks: list[Mark] = [_dots(places, table, "probability", labels)]
         shown = "own class"
+        guide = None
         caption = (
             "A dot is the median over the splits that tested the sample, and its line spans the middle 90% of them."
         )
         if self.outcomes.is_binary:
-            marks.append(Guide(list(limits), [labels.mean(), labels.mean()]))
-            shown = shorten(classes[POSITIVE], 20)
-            caption += (
-                f" The dashed line is the share of samples that are {classes[POSITIVE]}, about where the call changes."
-            )
-
-        x = Axis("Samples", limits, Ticks([], []))
-        if len(table) <= MOST_NAMED:
-            x = Axis("", limits, Ticks(places.tolist(), [shorten(name, 20) for name in table["sample"]], upright=True))
-        present = np.unique(labels)
-        headings = Ticks(
-            places=[places[labels == label].mean() for label in present],
-            labels=[f"{shorten(classes[label], 20)} ({np.sum(labels == label)})" for label in present],
-            upright=len(present) > 4,
+            positive = class_label(outcome, classes[POSITIVE])
+            shown = shorten(positive, 30)
+            guide = labels.mean()
+            caption += f" The dashed line is the share of samples with {positive}, about where the call changes."
+        lineup = Lineup(
+            names=table["sample"].tolist(),
+            dots=_dots(np.arange(len(table)), table, "probability", labels),
+            y=Axis(f"Probability of {shown}", _SHARES),
+            headings=[class_label(outcome, name) for name in classes],
+            guide=guide,
         )
-        plot = Plot(x, Axis(f"Probability of {shown}", _SHARES), marks, headings=headings)
-        return Chart("predictions", "Each sample's probability", caption, table, [plot], len(classes), wide=True)
+        return Chart("predictions", "Each sample's probability", caption, table, [lineup], classes, wide=True)
 
 
 def with_interval(score: Estimate) -> str:
@@ -165,7 +158,9 @@ def _roc_plot(curve: RocCurve, title: str, colour: int) -> Plot:
         Band(BAND_AT, curve.low, curve.high, colour),
         Line(curve.false_positive, curve.true_positive, colour),
     ]
-    return Plot(Axis("1 − specificity", _SHARES), Axis("Sensitivity", _SHARES), marks, title, same_scales=True)
+    return Plot(
+        Axis("1 − specificity", _SHARES), Axis("Sensitivity", _SHARES), marks, title, same_scales=True, group=colour
+    )
 
 
 def _roc_table(name: str, curve: RocCurve) -> pd.DataFrame:

@@ -44,11 +44,12 @@ class SurvivalPortrayal(Portrayal):
     def _curves_chart(self, predicted: Matrix, score: Estimate) -> Chart:
         times, events = self.outcomes.by_subject()
         is_high = self.outcomes.is_high_risk(predicted)
+        groups = {"Low risk": ~is_high, "High risk": is_high}
         ticks = _round_times(times.max())
         marks: list[Mark] = []
         counts = []
         tables = []
-        for colour, (group, members) in enumerate({"Low risk": ~is_high, "High risk": is_high}.items()):
+        for colour, (group, members) in enumerate(groups.items()):
             if members.any():
                 curve = kaplan_meier(times[members], events[members])
                 marks += _curve_marks(curve, colour, group)
@@ -65,7 +66,7 @@ class SurvivalPortrayal(Portrayal):
             "Kaplan-Meier curves of the subjects above and below the median cross-validated risk, with 95% bands. A "
             "notch is a censored subject. A log-rank test is not valid for cross-validated groups: quote the p above."
         )
-        return Chart("kaplan_meier", "Survival by predicted risk", caption, pd.concat(tables), [plot], colours=2)
+        return Chart("kaplan_meier", "Survival by predicted risk", caption, pd.concat(tables), [plot], list(groups))
 
     def _risk_chart(self, table: pd.DataFrame) -> Chart:
         times = self.outcomes.times
@@ -81,7 +82,7 @@ class SurvivalPortrayal(Portrayal):
             "A dot is a sample's median risk, and its line spans the middle 90% of the splits. A good model puts early "
             "events above the dashed line, and long times below it."
         )
-        return Chart("predictions", "Each sample's risk", caption, table, [plot], colours=2, wide=True)
+        return Chart("predictions", "Each sample's risk", caption, table, [plot], ["Censored", "Event"], wide=True)
 
 
 def fates(outcomes: Survival) -> Levels:
