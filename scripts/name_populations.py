@@ -1,14 +1,14 @@
 from pathlib import Path
 
 from vopo.files import load, save, write_table
-from vopo.populations.naming import rename
+from vopo.populations.keys import frequency_table, key_table
 from vopo.populations.records import Populations
-from vopo.populations.tables import frequency_table, key_table
+from vopo.populations.renaming import rename
 
 
 def main(populations: Path, given: dict[str, str], file: str, names: Path, key: Path, frequencies: Path) -> None:
     found = load(populations, Populations)
     chosen = rename(found, given, file)
     save(names, chosen)
-    write_table(key, key_table(found, chosen.names))
-    write_table(frequencies, frequency_table(found))
+    write_table(key, key_table(found, chosen))
+    write_table(frequencies, frequency_table(found, found.samples))

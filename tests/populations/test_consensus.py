@@ -5,11 +5,11 @@ from vopo.clustering.centers import find_centers
 from vopo.clustering.pool import pool_centers
 from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import fit_solution
-from vopo.errors import InputError
 from vopo.populations.consensus import find_populations, place_sample
 from vopo.populations.gating import suggest_gates
-from vopo.populations.naming import draft_names, identify, rename
+from vopo.populations.naming import draft_names
 from vopo.populations.recurrence import group_metaclusters, nearest_group
+from vopo.populations.renaming import rename
 from vopo.simulation.blood import MARKERS, POPULATIONS, Scenario, simulate_sample
 
 
@@ -39,7 +39,6 @@ def test_frequencies_means_and_medians_are_those_of_the_cells(cohort):
         means = cohort.cells[own & in_sample][:, populations.state].mean(axis=0)
         assert populations.state_means[1, population] == pytest.approx(means, abs=1e-3)
         assert populations.profiles[population] == pytest.approx(np.median(cohort.cells[own], axis=0), abs=0.25)
-    assert np.all(np.diff(populations.frequency.mean(axis=0)) <= 0)
 
 
 def test_a_sample_is_placed_alike_whether_or_not_it_was_pooled(cohort):
@@ -68,12 +67,6 @@ def test_one_marker_one_solution_or_identical_cells_still_give_every_cell_a_popu
     assert len(set(found.drafted_names)) == found.labels.max() + 1 == len(suggest_gates(pool, found.labels).purity)
 
 
-def test_names_read_as_a_gating_scheme(cohort):
-    names = cohort.populations.drafted_names
-    assert names[cohort.planted] == "CD3+ CD8+ pSTAT5hi"
-    assert {"CD3+ CD4+ CD45RA+", "CD3+ CD8+ CD45RA-", "CD3+ CD4+ CD25+", "CD56+ CD16-"} < set(names)
-
-
 def test_namesakes_are_told_apart():
     names = draft_names(np.array([[0.0, 0], [5, 0], [3, 0]]), np.ones(3), np.full(2, 5.0), ["CD3", "X"], [])
     assert names == ["CD3-", "CD3+ (CD3 level 2)", "CD3+ (CD3 level 1)"]
@@ -86,14 +79,6 @@ def test_a_users_name_replaces_only_the_one_drafted_name(cohort):
         "Mine",
         *drafted[2:],
     ]
-
-
-def test_a_name_from_an_earlier_clustering_cannot_land_on_other_cells(cohort):
-    earlier = identify(cohort.populations.drafted_names[::-1])[0]
-    with pytest.raises(
-        InputError, match=f"names.tsv names the population {earlier}.*mean {cohort.populations.ids[-1]}"
-    ):
-        rename(cohort.populations, {earlier: "Mine"}, "names.tsv")
 
 
 def test_a_suggested_gate_is_as_pure_and_complete_as_it_says(cohort):

@@ -13,7 +13,8 @@ from vopo.populations.atlas import embed
 from vopo.populations.differences import compare_populations
 from vopo.populations.differentiation import differentiate
 from vopo.populations.gating import suggest_gates
-from vopo.populations.records import Atlas, PopulationNames
+from vopo.populations.records import Atlas
+from vopo.populations.renaming import rename
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def test_a_cell_is_painted_at_its_place_in_its_colour():
 def test_every_figure_comes_with_its_numbers_whatever_the_names(cohort, atlas, tmp_path):
     design = cohort.with_outcomes([0, 1, 2, 1] * 4, ["$\\x$", "=1+1", "_control"])
     populations = cohort.populations
-    names = PopulationNames([f"$\\bad{{ {number}$" for number in range(14)])
+    names = rename(populations, {each: f"$\\bad{{ {each}$" for each in populations.ids + populations.types.ids}, "")
     settings = {"samples": design.samples, "statistic": "auto", "alpha": 5}
     scores = differentiate(atlas.values, cohort.features, populations, design, **settings)
     with open_gallery(tmp_path) as gallery:
@@ -59,7 +60,7 @@ def test_every_figure_comes_with_its_numbers_whatever_the_names(cohort, atlas, t
 def test_a_quantity_is_drawn_for_the_samples_that_have_it(cohort, atlas, tmp_path):
     samples = cohort.design.samples[:12]
     design = design_of(range(12), subjects=samples[:6] * 2, samples=samples)
-    names = PopulationNames(cohort.populations.ids)
+    names = rename(cohort.populations, {}, "")
     with open_gallery(tmp_path) as gallery:
         draw_atlas_by_outcome(gallery, atlas, cohort.populations, design)
         draw_differences(gallery, cohort.populations, names, compare(cohort, design), design)

@@ -7,7 +7,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, is_dataclass
 from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
@@ -61,19 +61,38 @@ def slug(text: str) -> str:
 
 
 def save(path: Path, record: Any) -> None:
-    """Store a flat dataclass of arrays, numbers, texts and lists of texts as .npz."""
+    """Store a dataclass of arrays, numbers, texts, lists of texts and other such dataclasses as .npz."""
     with atomically(path) as partial, partial.open("wb") as stream:
         write_record(stream, record)
 
 
 def write_record(stream: BinaryIO, record: Any) -> None:
-    np.savez(stream, **{field.name: getattr(record, field.name) for field in fields(record)})
+    np.savez(stream, **dict(_flattened(record)))
 
 
 def load(path: Path, kind: type[Record]) -> Record:
     """Read back what `save` stored. `kind` may name only some of the fields, and only those are read."""
     with np.load(path) as stored:
-        return kind(**{field.name: _as_saved(stored[field.name], field.type) for field in fields(kind)})  # type: ignore[arg-type]
+        return _assembled(stored, kind)
+
+
+def _flattened(record: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for field in fields(record):
+        value = getattr(record, field.name)
+        if is_dataclass(value):
+            yield from _flattened(value, f"{prefix}{field.name}.")
+        else:
+            yield prefix + field.name, value
+
+
+def _assembled(stored: Any, kind: Any, prefix: str = "") -> Any:
+    values = {
+        field.name: _assembled(stored, field.type, f"{prefix}{field.name}.")
+        if is_dataclass(field.type)
+        else _as_saved(stored[prefix + field.name], field.type)
+        for field in fields(kind)
+    }
+    return kind(**values)
 
 
 def _as_saved(array: np.ndarray, annotation: Any) -> Any:

@@ -14,8 +14,8 @@ from vopo.figures.layout import add_panels, blank_figure, panels
 from vopo.figures.marks import lying_bars, name_columns, name_rows, rule_squares, shade
 from vopo.figures.style import WIDTH
 from vopo.labels import shorten
+from vopo.populations.keys import key_table
 from vopo.populations.records import Atlas, PopulationNames, Populations, SuggestedGates
-from vopo.populations.tables import key_table
 
 _MOST_OTHER_CELLS = 10_000
 _DOTS: dict[str, Any] = {"linestyle": "", "marker": "o", "markeredgewidth": 0, "rasterized": True}
@@ -47,7 +47,7 @@ def draw_population_markers(gallery: Gallery, populations: Populations, names: P
         bars.text(percent, row, f" {percent:.2g}" if percent < 10 else f" {percent:.0f}", size=6, va="center")
     bars.set(xticks=[], xlim=(0, 1.4 * percents.max()), ylim=(len(rows) - 0.5, -0.5), xlabel="% of cells")
     bars.spines[:].set_visible(False)
-    gallery.add("population_markers", figure, key_table(populations, names.names).iloc[rows])
+    gallery.add("population_markers", figure, key_table(populations, names).iloc[rows])
 
 
 def draw_suggested_gates(

@@ -1,134 +1,161 @@
-"""From the ensemble's thousands of overlapping metaclusters to a few populations that hold every cell once."""
+"""Cell types, and the populations nested in them. Every cell is in one of each."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from scipy.cluster.hierarchy import leaves_list, linkage
 
-from vopo.arrays import Indices, Matrix, Vector, random_stream
-from vopo.clustering.kmeans import nearest_center
+from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.cell_types.records import DraftTypes
+from vopo.cell_types.scheme import find_types, sort_centers
 from vopo.clustering.pool import Pool, PooledCenters
 from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import FittedSolution, Solution
-from vopo.populations.lookalikes import join_lookalikes, marker_spans
-from vopo.populations.naming import draft_names, identify
-from vopo.populations.records import Populations
-from vopo.populations.recurrence import LEAST_SOLUTIONS, UNGROUPED, group_metaclusters, nearest_group, recurrence
+from vopo.populations.clusters import Clusters, Ensemble, assign_groups, find_clusters
+from vopo.populations.ids import POPULATION, TYPE, first_release_key_for, key_for, numbered
+from vopo.populations.merging import Merged, merge
+from vopo.populations.naming import draft_names, draft_nested_names
+from vopo.populations.nesting import nest
+from vopo.populations.profiles import center_shares, cross, frequencies_and_means, median_profiles
+from vopo.populations.records import CellTypes, Placement, Populations
 
-FEWEST_CELLS = 5
-"""A state marker's mean over fewer cells is left missing."""
-
-_CRUMB = 0.25  # of the mean population's centers
+_DRAWS = 5001
 
 
-def find_populations(pool: Pool, solutions: Sequence[FittedSolution], cohort: Cohort, *, seed: int) -> Populations:
-    labels = np.stack([solution.labels for solution in solutions])
-    sizes = _sizes(solutions)
-    metacluster_profiles = np.vstack(
-        [median_profiles(pool, row, size, draws=201) for row, size in zip(labels, sizes, strict=True)]
-    )
-    spans = marker_spans(metacluster_profiles)
+def find_populations(
+    pool: Pool,
+    solutions: Sequence[FittedSolution],
+    cohort: Cohort,
+    *,
+    seed: int,
+    merges: Sequence[Sequence[str]] = (),
+    prefix: str = "",
+) -> Populations:
+    """`merges` are sets of keys, from `ids.merges_in`, and `prefix` begins every id."""
+    ensemble = Ensemble.fitted(solutions)
+    clusters = find_clusters(pool, ensemble, seed=seed)
+    draft = find_types(pool, cohort, seed=seed)
 
-    groups = group_metaclusters(labels, sizes, random_stream(seed, "populations"))
-    center_groups = _assign(pool, labels, sizes, groups, metacluster_profiles)
-    joined = join_lookalikes(pool, center_groups, spans)
-    groups = np.where(np.isin(groups, _lasting_groups(labels, sizes, center_groups, joined)), groups, UNGROUPED)
+    type_keys = [key_for(TYPE, name) for name in draft.names]
+    leaves = merge(np.arange(len(type_keys)), type_keys, draft.names, merges, np.ones(len(type_keys), dtype=bool))
+    types = _describe_types(pool, ensemble, cohort, draft, leaves, prefix)
 
-    center_groups = _assign(pool, labels, sizes, groups, metacluster_profiles)
-    center_shares = pool.counts / np.bincount(pool.owners, pool.counts)[pool.owners]
-    shares = np.bincount(joined[center_groups], center_shares, len(joined))
-    group_populations = np.argsort(np.argsort(-shares, kind="stable"))[joined]
-    assigned = group_populations[center_groups]
-    count = int(np.count_nonzero(shares))
-
-    tables = [_cross(row, assigned, (size, count)) for row, size in zip(labels, sizes, strict=True)]
-    profiles = median_profiles(pool, assigned, count, draws=5001)
-    names = draft_names(profiles, np.bincount(assigned, center_shares), spans, cohort.markers, cohort.state)
-    cells, state_means = _cells_and_means(pool, assigned, count, cohort.state)
+    pieces = _divide(pool, ensemble, cohort, draft, clusters, merges)
+    labels = pieces.labels[draft.labels, clusters.labels]
+    shared = cross(types.labels, labels, (len(types.ids), len(pieces.keys)), center_shares(pool))
+    holds = shared > 0
+    known = leaves.known | pieces.known
     return Populations(
+        **_describe(pool, cohort, pieces, labels, prefix),
+        recurrence=_recurrence_within_types(ensemble, types, labels, holds),
+        parent_frequency=types.frequency @ holds,
         samples=cohort.samples,
         markers=cohort.markers,
         state=np.array(cohort.state, dtype=np.intp),
-        ids=identify(names),
-        drafted_names=names,
-        profiles=profiles,
-        similarity_order=_similarity_order(profiles),
-        recurrence=np.mean([recurrence(table) for table in tables], axis=0),
-        cells=cells.sum(axis=1).astype(np.int64),
-        frequency=cells / cells.sum(axis=1, keepdims=True),
-        state_means=state_means,
-        labels=assigned.astype(np.int16),
-        metacluster_populations=np.vstack(tables).argmax(axis=1),
-        metacluster_profiles=metacluster_profiles,
-        metacluster_groups=groups,
-        group_populations=group_populations,
+        cells=np.bincount(pool.owners, pool.counts).astype(np.int64),
+        types=types,
+        population_types=shared.argmax(axis=0),
+        holds=holds,
+        metacluster_populations=np.vstack(ensemble.tables(labels)).argmax(axis=1),
+        metacluster_types=np.vstack(ensemble.tables(types.labels)).argmax(axis=1),
+        metacluster_profiles=clusters.metacluster_profiles,
+        placement=Placement(
+            draft.scheme, leaves.labels, clusters.metacluster_groups, pieces.labels[:, clusters.group_clusters]
+        ),
+        known_ids=list(known),
+        known_subsets=np.array(list(known.values())),
     )
+
+
+def place_types(sample: PooledCenters, populations: Populations) -> Indices:
+    """The type of each center of a sample that was kept out, by the rule that placed the others."""
+    placement = populations.placement
+    return placement.leaf_types[sort_centers(sample, placement.scheme)]
 
 
 def place_sample(sample: PooledCenters, solutions: Sequence[Solution], populations: Populations) -> Indices:
-    """The population of each center of a sample that was kept out, by the rule that placed the others."""
-    labels = np.stack([solution.place(sample) for solution in solutions])
-    groups = _assign(
-        sample, labels, _sizes(solutions), populations.metacluster_groups, populations.metacluster_profiles
+    """Likewise, the population of each."""
+    placement = populations.placement
+    ensemble = Ensemble.placing(sample, solutions)
+    groups = assign_groups(sample, ensemble, placement.metacluster_groups, populations.metacluster_profiles)
+    return placement.piece_populations[sort_centers(sample, placement.scheme), groups]
+
+
+def _divide(
+    pool: Pool,
+    ensemble: Ensemble,
+    cohort: Cohort,
+    draft: DraftTypes,
+    clusters: Clusters,
+    merges: Sequence[Sequence[str]],
+) -> Merged:
+    """The population of each piece: leaves x clusters."""
+    shares = center_shares(pool)
+    pieces = nest(pool, ensemble, draft.labels, clusters)
+    labels = pieces[draft.labels, clusters.labels]
+    parents = np.searchsorted(pieces.max(axis=1), np.arange(pieces.max() + 1))
+    profiles = median_profiles(pool, labels, len(parents), draws=_DRAWS)
+    sizes = np.bincount(labels, shares)
+    names = draft_nested_names(profiles, sizes, clusters.spans, cohort.markers, cohort.state, parents, draft.names)
+
+    sizes = np.bincount(clusters.labels, shares)
+    profiles = median_profiles(pool, clusters.labels, len(sizes), draws=_DRAWS)
+    of_pieces = np.indices(pieces.shape)[1]
+    overlays = {
+        first_release_key_for(name): (name, of_pieces == cluster)
+        for cluster, name in enumerate(draft_names(profiles, sizes, clusters.spans, cohort.markers, cohort.state))
+    }
+    is_held = cross(draft.labels, clusters.labels, pieces.shape) > 0
+    return merge(pieces, [key_for(POPULATION, name) for name in names], names, merges, is_held, overlays)
+
+
+def _describe(pool: Pool, cohort: Cohort, merged: Merged, labels: Indices, prefix: str) -> dict[str, Any]:
+    """What types and populations have in common."""
+    frequency, state_means = frequencies_and_means(pool, labels, cohort.state)
+    return {
+        "ids": numbered(merged.keys, prefix),
+        "drafted_names": merged.names,
+        "profiles": median_profiles(pool, labels, len(merged.keys), draws=_DRAWS),
+        "frequency": frequency,
+        "state_means": state_means,
+        "labels": labels.astype(np.int16),
+    }
+
+
+def _describe_types(
+    pool: Pool, ensemble: Ensemble, cohort: Cohort, draft: DraftTypes, leaves: Merged, prefix: str
+) -> CellTypes:
+    labels = leaves.labels[draft.labels]
+    common = _describe(pool, cohort, leaves, labels, prefix)
+    sizes = np.bincount(draft.labels, center_shares(pool))
+    parts = [np.flatnonzero(leaves.labels == each) for each in range(len(leaves.keys))]
+    lineages = [" + ".join(dict.fromkeys(draft.lineages[leaf] for leaf in part)) for part in parts]
+    # of merged types, only what all their parts need is wanted
+    wanted = np.array([np.trunc(draft.wanted[part].mean(axis=0)) for part in parts], dtype=np.int8)
+    positive = np.array([np.average(draft.positive[part], axis=0, weights=sizes[part]) for part in parts])
+    return CellTypes(
+        **common,
+        recurrence=ensemble.recurrence(labels),
+        parent_frequency=_lineage_frequency(common["frequency"], lineages),
+        lineages=lineages,
+        is_named=np.array([len(part) > 1 or draft.is_named[part[0]] for part in parts]),
+        evidence=[" ".join(draft.evidence[leaf] for leaf in part) for part in parts],
+        wanted=wanted,
+        agreement=np.select([wanted > 0, wanted < 0], [positive, 1 - positive], np.nan),
     )
-    return populations.group_populations[groups]
 
 
-def draw_cells(pool: Pool, labels: Indices, clusters: int, *, draws: int) -> Matrix:
-    """Clusters x draws x markers: example cells, drawn in proportion to their counts. NaN for an empty cluster."""
-    order = np.argsort(labels, kind="stable")
-    cells = np.bincount(labels, pool.counts, clusters)
-    places = (np.cumsum(cells) - cells)[:, None] + cells[:, None] * (np.arange(draws) + 0.5) / draws
-    drawn = pool.examples[order[np.searchsorted(np.cumsum(pool.counts[order]), places)]]
-    drawn[cells == 0] = np.nan
-    return drawn
+def _lineage_frequency(frequency: Matrix, lineages: Sequence[str]) -> Matrix:
+    is_kin = np.equal.outer(lineages, lineages)
+    return np.where(is_kin.sum(axis=0) > 1, frequency @ is_kin, 1)
 
 
-def median_profiles(pool: Pool, labels: Indices, clusters: int, *, draws: int) -> Matrix:
-    """The number of draws is odd, so that the median is the middle one."""
-    by_marker = np.ascontiguousarray(draw_cells(pool, labels, clusters, draws=draws).mT)
-    by_marker.sort()  # vectorised, and so far quicker than np.median
-    return by_marker[..., draws // 2].copy()
-
-
-def _similarity_order(profiles: Matrix) -> Indices:
-    if len(profiles) == 1:
-        return np.arange(1)
-    return leaves_list(linkage(profiles, "average", optimal_ordering=True))
-
-
-def _lasting_groups(labels: Matrix, sizes: Indices, center_groups: Indices, joined: Indices) -> Indices:
-    """All but the crumbs: populations of a few odd centers, which hardly any solution sets apart."""
-    assigned = joined[center_groups]
-    centers = np.bincount(assigned)
-    tables = (_cross(row, assigned, (size, len(centers))) for row, size in zip(labels, sizes, strict=True))
-    recurs = np.mean([recurrence(table) for table in tables], axis=0) >= LEAST_SOLUTIONS
-    lasts = recurs | (centers >= _CRUMB * centers.mean())
-    return np.unique(center_groups[lasts[assigned]])
-
-
-def _assign(pool: PooledCenters, labels: Matrix, sizes: Indices, groups: Indices, profiles: Matrix) -> Indices:
-    """Each center's group. One that no recurring metacluster holds goes with the nearest that does recur."""
-    found = nearest_group(labels, sizes, groups)
-    strays = np.flatnonzero(found == UNGROUPED)
-    grouped = np.flatnonzero(groups != UNGROUPED)
-    if len(strays):
-        found[strays] = groups[grouped[nearest_center(pool.centers[strays], profiles[grouped])]]
-    return found
-
-
-def _sizes(solutions: Sequence[Solution]) -> Indices:
-    return np.array([len(solution.centers) for solution in solutions])
-
-
-def _cross(rows: Indices, columns: Indices, shape: tuple[int, int], weights: Vector | None = None) -> Matrix:
-    return np.bincount(np.ravel_multi_index((rows, columns), shape), weights, shape[0] * shape[1]).reshape(shape)
-
-
-def _cells_and_means(pool: Pool, labels: Indices, count: int, state: Sequence[int]) -> tuple[Matrix, Matrix]:
-    shape = (len(pool.means), count)
-    cells = _cross(pool.owners, labels, shape, pool.counts)
-    totals = np.empty((*shape, len(state)))
-    for place, marker in enumerate(state):
-        totals[..., place] = _cross(pool.owners, labels, shape, pool.counts * pool.centers[:, marker])
-    return cells, totals / np.where(cells >= FEWEST_CELLS, cells, np.nan)[..., None]
+def _recurrence_within_types(ensemble: Ensemble, types: CellTypes, labels: Indices, holds: Mask) -> Vector:
+    """A population that fills its parent has only to be found among all cells."""
+    recurrence = ensemble.recurrence(labels)
+    for parent in np.unique(holds, axis=1).T:
+        if np.count_nonzero(holds[parent].any(axis=0)) > 1:
+            members = parent[types.labels]
+            children = np.flatnonzero((parent == holds.T).all(axis=1))
+            recurrence[children] = ensemble.among(members).recurrence(labels[members])[children]
+    return recurrence

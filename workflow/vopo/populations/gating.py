@@ -4,7 +4,7 @@ import numpy as np
 
 from vopo.arrays import Indices, Matrix, Vector
 from vopo.clustering.pool import Pool
-from vopo.populations.consensus import draw_cells
+from vopo.populations.profiles import draw_cells
 from vopo.populations.records import SuggestedGates
 
 _DRAWS = 1000

@@ -2,14 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from hashlib import sha256
 
 import numpy as np
 
-from vopo.arrays import Mask, Matrix, Vector
+from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.cells.names import fold
-from vopo.errors import InputError
-from vopo.populations.records import PopulationNames, Populations
 
 # Where the panel has these, a name leads with them, as a gating scheme would. Any other marker works too.
 _T_CELLS = "cd3 tcrgd cd4 cd8 cd8a"
@@ -18,6 +15,8 @@ _SUBSETS = "hladr cd45ra cd45ro ccr7 cd27 cd25 foxp3 igd igm cd38"
 _FAMILIAR = f"{_T_CELLS} {_LINEAGES} {_SUBSETS}".split()
 
 _MOST_TERMS = 5
+_MOST_NESTED_TERMS = 3
+_LEADING_TERMS = 2
 _GRADES = [0.25, 0.5]
 _ON_OR_OFF = np.array(["-", "lo", "+"])
 _GRADED = np.array(["lo", "int", "hi"])
@@ -53,30 +52,38 @@ def draft_names(
     return _told_apart(names, np.maximum(profiles, 0) / spans, markers)
 
 
-def identify(names: Sequence[str]) -> list[str]:
-    """Ids that change with the drafted name, so that a user's name for one can never land on other cells."""
-    return [f"P{number}-{sha256(name.encode()).hexdigest()[:4]}" for number, name in enumerate(names, start=1)]
-
-
-def rename(populations: Populations, given: dict[str, str], file: str) -> PopulationNames:
-    known = dict(zip(populations.ids, populations.drafted_names, strict=True))
-    if unknown := [_unknown_population(each, known, file) for each in given if each not in known]:
-        present = "".join(f"\n  {each}  {name}" for each, name in known.items())
-        remedy = (
-            "Ids change when the clustering does. Correct or remove those rows, and run again. The populations are:"
-        )
-        raise InputError("\n".join([*unknown, remedy + present]))
-    return PopulationNames(list((known | given).values()))
-
-
-def _unknown_population(given: str, known: dict[str, str], file: str) -> str:
-    number, _, digest = given.upper().partition("-")
-    if digest:
-        alike = [each for each in known if each.upper().endswith(f"-{digest}")]
-    else:
-        alike = [each for each in known if each.startswith(f"{number}-")]
-    hint = f" Did you mean {alike[0]} ({known[alike[0]]})?" if alike else ""
-    return f"{file} names the population {given}, which this clustering does not have.{hint}"
+def draft_nested_names(
+    profiles: Matrix,
+    sizes: Vector,
+    spans: Vector,
+    markers: Sequence[str],
+    state: Sequence[int],
+    parents: Indices,
+    parent_names: Sequence[str],
+) -> list[str]:
+    """Its type's name, and what tells each population from the others of that type: `B cells, pS6hi`."""
+    is_state = np.isin(np.arange(len(markers)), state)
+    levels, calls = _grade(profiles, spans, is_state)
+    names = []
+    for row, parent in enumerate(parents):
+        others = (parents == parent) & (np.arange(len(parents)) != row)
+        rivals = others & (sizes >= _SMALLEST_RIVAL * sizes[row])
+        if not rivals.any():
+            names.append(parent_names[parent] + (", the rest" if others.any() else ""))
+            continue
+        rise = levels[row] - np.average(levels[rivals], axis=0, weights=sizes[rivals])
+        is_raised = rise > 0
+        merit = np.abs(rise) * np.where(is_raised, 1, 0.7)
+        marked = np.argsort(-merit, kind="stable")[:_LEADING_TERMS]
+        marked = marked[merit[marked] >= min(2 * _CLEAR_GAP, merit.max())]
+        gaps = np.abs(levels - levels[row])[rivals]
+        chosen = _distinguishing(gaps, np.where(is_raised, 1, 0.7), marked.tolist(), most=_MOST_NESTED_TERMS)
+        chosen.sort(key=lambda column: (is_state[column], not is_raised[column], column))
+        # where the usual words would not tell it from the largest of the others, they compare it with them
+        is_same = calls[row] == calls[np.flatnonzero(rivals)[sizes[rivals].argmax()]]
+        words = np.where(is_same & (np.abs(rise) >= _CLEAR_GAP / 2), np.where(is_raised, "hi", "lo"), calls[row])
+        names.append(f"{parent_names[parent]}, " + " ".join(f"{markers[column]}{words[column]}" for column in chosen))
+    return _told_apart(names, np.maximum(profiles, 0) / spans, markers)
 
 
 def _grade(profiles: Matrix, spans: Vector, is_state: Mask) -> tuple[Matrix, Matrix]:
@@ -98,10 +105,10 @@ def _lineage(present: Sequence[int], folded: Sequence[str]) -> list[int]:
     return [column for column in present if folded[column] in leading][:2] or list(present[:1])
 
 
-def _distinguishing(gaps: Matrix, preference: Vector, start: Sequence[int]) -> list[int]:
+def _distinguishing(gaps: Matrix, preference: Vector, start: Sequence[int], most: int = _MOST_TERMS) -> list[int]:
     """Add the marker that rules out most rivals (the rows of `gaps`) until none can, or the name is long."""
     chosen = list(start)
-    while len(chosen) < _MOST_TERMS:
+    while len(chosen) < most:
         rivals = gaps[(gaps[:, chosen] < _CLEAR_GAP).all(axis=1)]
         gain = np.where(rivals < _CLEAR_GAP, 0, np.minimum(rivals, 2 * _CLEAR_GAP)).sum(axis=0) * preference
         if not gain.any():

@@ -2,62 +2,132 @@
 
 from dataclasses import dataclass
 
-from vopo.arrays import Indices, Matrix, Vector
+import numpy as np
+
+from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.cell_types.records import Scheme
 
 FREQUENCY = 0
 STATE = slice(1, None)
 
 
 @dataclass(frozen=True)
-class Populations:
-    """Found without outcomes, and numbered from the largest."""
+class Subsets:
+    """A division of all cells, found without outcomes: into cell types, or into populations."""
+
+    ids: list[str]
+    """Like `P7-a1b2c3`: the number, and a digest of the drafted name, so that it never comes to mean other cells."""
+    drafted_names: list[str]
+    profiles: Matrix
+    """Subsets x markers: the median cell, on the transformed scale."""
+    recurrence: Vector
+    """The share of solutions that find the subset. For a part of a type, they need only set it apart within that."""
+    frequency: Matrix
+    """Samples x subsets: the share of the sample's cells."""
+    parent_frequency: Matrix
+    """Likewise, of each one's parent: a population's type, or a type's lineage. 1 for a whole lineage."""
+    state_means: Matrix
+    """Samples x subsets x state markers, with NaN where a sample has too few of the subset's cells."""
+    labels: Indices
+    """Each pooled center's subset."""
+
+    @property
+    def mean_frequency(self) -> Vector:
+        return self.frequency.mean(axis=0)
+
+    @property
+    def share_of_parent(self) -> Matrix:
+        """NaN where a sample has no cell of the parent."""
+        return self.frequency / np.where(self.parent_frequency > 0, self.parent_frequency, np.nan)
+
+
+@dataclass(frozen=True)
+class CellTypes(Subsets):
+    """From the type markers alone, in the order of the marker rules."""
+
+    lineages: list[str]
+    is_named: Mask
+    """False for unassigned cells and likely doublets."""
+    evidence: list[str]
+    """For each name, in a sentence or two."""
+    wanted: Matrix
+    """Types x markers: 1 where the name needs the marker, -1 where it needs its absence, and otherwise 0."""
+    agreement: Matrix
+    """Types x markers: the share of the type's cells that are on the wanted side of the threshold, or NaN."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    """What it takes to give any sample's centers their types and populations."""
+
+    scheme: Scheme
+    leaf_types: Indices
+    """The type of each of the scheme's leaves."""
+    metacluster_groups: Indices
+    """Each metacluster's group of recurring ones, or -1."""
+    piece_populations: Matrix
+    """Leaves x groups: the population of the centers that are in both."""
+
+
+@dataclass(frozen=True)
+class Populations(Subsets):
+    """Nested in the types, in their order and then from the largest. Those that the user gave one name are merged."""
 
     samples: list[str]
     markers: list[str]
     state: Indices
     """Which markers are state markers."""
-    ids: list[str]
-    """Like `P7-k3fa`: the number, and a digest of the drafted name, so that it never comes to mean other cells."""
-    drafted_names: list[str]
-    profiles: Matrix
-    """Populations x markers: the median cell, on the transformed scale."""
-    similarity_order: Indices
-    """An order in which like populations are neighbours."""
-    recurrence: Vector
-    """The share of solutions that find the population."""
     cells: Vector
     """Each sample's number of cells."""
-    frequency: Matrix
-    """Samples x populations: the share of the sample's cells."""
-    state_means: Matrix
-    """Samples x populations x state markers, with NaN where a sample has too few of the population's cells."""
-    labels: Indices
-    """Each pooled center's population."""
+    types: CellTypes
+    population_types: Indices
+    """Each population's type. Where the user merged across types, the one that holds most of it."""
+    holds: Mask
+    """Types x populations: whether they have cells in common."""
     metacluster_populations: Indices
     """The population that holds most of each metacluster."""
+    metacluster_types: Indices
     metacluster_profiles: Matrix
-    metacluster_groups: Indices
-    """Each metacluster's group of recurring ones, or -1. With `group_populations` it places any sample's centers."""
-    group_populations: Indices
+    placement: Placement
+    known_ids: list[str]
+    """The digest of every id that a name can be given to, whether or not it has been merged."""
+    known_subsets: Indices
+    """The type or population that each of those is, or is part of."""
 
     @property
     def state_markers(self) -> list[str]:
         return [self.markers[column] for column in self.state]
 
     @property
-    def mean_frequency(self) -> Vector:
-        return self.frequency.mean(axis=0)
+    def similarity_order(self) -> Indices:
+        """Like populations are neighbours already."""
+        return np.arange(len(self.ids))
+
+    @property
+    def is_whole_type(self) -> Mask:
+        """Which populations are the very cells of their type."""
+        return (self.holds.sum(axis=0) == 1) & (self.holds.sum(axis=1)[self.population_types] == 1)
 
 
 @dataclass(frozen=True)
 class PopulationNames:
+    """The user's name for each population and type, or else the drafted one."""
+
     names: list[str]
-    """The user's name for each population, or else the drafted one."""
+    type_names: list[str]
+    types_of_populations: list[str]
+    """The name of each population's type, or types."""
+    unused: list[str]
+    """The user's names, with their ids, that were given under 0.1.0 to a population which is not found now."""
 
     @property
     def labels(self) -> list[str]:
         """With the numbers that figures and exports show."""
         return [f"P{number} {name}" for number, name in enumerate(self.names, start=1)]
+
+    @property
+    def type_labels(self) -> list[str]:
+        return [f"C{number} {name}" for number, name in enumerate(self.type_names, start=1)]
 
 
 @dataclass(frozen=True)

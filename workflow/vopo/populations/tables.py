@@ -10,17 +10,6 @@ from vopo.populations.findings import Differences
 from vopo.populations.records import FREQUENCY, STATE, Populations
 
 
-def key_table(populations: Populations, names: Sequence[str]) -> pd.DataFrame:
-    """What is known of each population without any outcome. Its number is the one in figures and exports."""
-    return _side_by_side(_identity(populations, names), _description(populations), _profiles(populations))
-
-
-def frequency_table(populations: Populations) -> pd.DataFrame:
-    table = pd.DataFrame(populations.frequency, columns=populations.ids)
-    table.insert(0, "sample", populations.samples)
-    return table
-
-
 def effect_table(populations: Populations, names: Sequence[str], differences: Differences) -> pd.DataFrame:
     """A row per population, the top one first. The index is the population's position."""
     evidence = _evidence(differences, FREQUENCY, differences.frequency_effect, "frequency")

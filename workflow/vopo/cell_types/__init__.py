@@ -1,0 +1,1 @@
+"""Cell types: from the type markers alone, by a table of marker rules."""
