@@ -40,12 +40,12 @@ rule all:
         rules.publish_overview.output,
         rules.provenance.output,
         branch(bool(plan.files), rules.publish_counts.output),
-        expand(rules.feature_table.output, kind=plan.feature_tables),
+        FEATURE_TABLES,
         expand(rules.model.output, analysis=plan.analyses_with("model")),
-        expand(rules.population_tables.output, analysis=plan.analyses_with("cells")),
-        if_made("results/analyses/*/comparison", "comparison", rules.compare.input),
-        if_made("results/exports/fcs/*.fcs", "export_sample/fcs", rules.export_fcs.input),
-        if_made("results/exports/h5ad/*.h5ad", "export_sample/h5ad", rules.export_anndata.input),
+        of_parts(*rules.population_tables.output),
+        if_made("results/analyses/**/comparison", "comparison", rules.compare.input),
+        if_made("results/**/exports/fcs/*.fcs", "export_sample/fcs", rules.export_fcs.input),
+        if_made("results/**/exports/h5ad/*.h5ad", "export_sample/h5ad", rules.export_anndata.input),
 
 
 this_run = Run(workflow, lease, named_files=list(map(Path, plan.provenance.inputs)))

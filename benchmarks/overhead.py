@@ -60,7 +60,7 @@ def schedulers_share(name: str, project: Path) -> Row:
 def _files_to_features_seconds() -> float:
     """The same checksums, clusterings and features, with nothing written."""
     plan = plan_jobs(check_project(Path()))
-    source = plan.cells
+    (source,) = plan.sources.values()
     files = list(plan.files.values())
     clustering = asdict(source.clustering)
     cluster_file(files[0].file.path, files[0].reading, sha256="", **clustering)  # loads the kernels

@@ -1,45 +1,22 @@
 from pathlib import Path
 
-from vopo.cells.reading import Reading
-from vopo.clustering.centers import ClusteredFile
-from vopo.clustering.pool import PooledCenters
-from vopo.clustering.settings import Clustering, Cohort
-from vopo.clustering.solutions import Solution
-from vopo.clustering.thinning import thinned_centers
-from vopo.evaluation.equal_cells import EqualCells, cell_limit
+from vopo.evaluation.equal_cells import EqualCells, Thinned, with_thinned
 from vopo.evaluation.settings import CrossValidation
 from vopo.features.blocks import Block
-from vopo.features.matrices import Frequencies
-from vopo.features.recipe import Recipe
 from vopo.files import load, save
-from vopo.project.design import Design
+from vopo.outcomes.base import Outcomes
 
 
 def main(
-    centers: list[Path],
-    pool: Path,
-    solutions: list[Path],
-    features: Path,
+    thinned: list[Path],
     variables: Path,
-    files: list[Path],
-    readings: list[Reading],
-    clustering: Clustering,
-    cohort: Cohort,
-    design: Design,
+    places: dict[str, dict[str, str]],
+    outcomes: Outcomes,
     settings: CrossValidation,
     equal: Path,
 ) -> None:
-    limit = cell_limit(design, dict(zip(cohort.samples, load(features, Frequencies).cells.tolist(), strict=True)))
-    if not limit:
+    parts = [load(path, Thinned) for path in thinned]
+    if limit := max(part.limit for part in parts):
+        save(equal, EqualCells.of(limit, with_thinned(load(variables, Block), parts, places), outcomes, settings))
+    else:
         save(equal, EqualCells.not_needed())
-        return
-    pooled = load(pool, PooledCenters)
-    thinned = {}
-    for sample in design.used_samples:
-        row = cohort.samples.index(sample)
-        own = pooled.centers[pooled.owners == row]
-        clustered = load(centers[row], ClusteredFile)
-        thinned[sample] = thinned_centers(files[row], readings[row], clustered, own, clustering, limit)
-    recipe = Recipe.behind(load(variables, Block), [load(path, Solution) for path in solutions], cohort)
-    equalised = recipe.describe(thinned).analysed(design.samples, design.baselines)
-    save(equal, EqualCells.of(limit, equalised, design.outcomes, settings))

@@ -17,7 +17,7 @@ def main(
     null_models: Path,
     permutations: list[Path],
     equal: Path | None,
-    batch_effects: Path | None,
+    batch_effects: list[Path],
     holdout: Path | None,
     methods: Path | None,
     design: Design,
@@ -35,7 +35,7 @@ def main(
         equal=load(equal, EqualCells) if equal else None,
         holdout=load_record(holdout, HoldoutSummary) if holdout else None,
         methods=load_record(methods, MethodScores) if methods else None,
-        batch_effects=load_record(batch_effects, BatchEffects).effects if batch_effects else [],
+        batch_effects=[effect for path in batch_effects for effect in load_record(path, BatchEffects).effects],
         uncorrected=uncorrected,
         notes=notes,
     )

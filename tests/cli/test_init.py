@@ -38,7 +38,7 @@ def test_a_lab_sheet_becomes_a_project_that_passes_the_check(tmp_path, capsys):
     )
     assert design.covariates == {"dose": [1.0, 1.1, 1.2, 1.3, 1.4, 1.5]}
     assert project.files["S03"] == tmp_path / "raw/s03.fcs"
-    assert [marker.role for marker in project.panel] == ["type", "type", "state"]
+    assert [marker.role for marker in project.tubes["cells"].panel] == ["type", "type", "state"]
     assert sheet.read_bytes() == before
     assert f"Outcome {outcome}" in capsys.readouterr().out
 
@@ -166,4 +166,7 @@ def test_values_of_unclear_scale_stop_the_check_until_the_config_says_what_they_
         write_fcs(tmp_path / f"raw/s{number:02}.fcs", counts, METALS)
     init("p", "--fcs", "raw", "--samples", "sheet.tsv")
     assert "Next, mend that" in capsys.readouterr().out
-    assert check_project(tmp_path / "p", {"cells": {"transform": "arcsinh"}}).survey.settings["transform"] == "arcsinh"
+    assert (
+        check_project(tmp_path / "p", {"cells": {"transform": "arcsinh"}}).tubes["cells"].survey.settings["transform"]
+        == "arcsinh"
+    )

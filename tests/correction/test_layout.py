@@ -100,7 +100,7 @@ def test_references_are_not_subjects_and_the_verdict_allows_for_the_corrections_
     monkeypatch.chdir(tmp_path)
     plan = plan_jobs(check_project(tmp_path))
     design = plan.analyses["main"].design
-    assert design.samples == plan.cells.cohort.samples == [f"s{number:02}" for number in range(1, 7)]
+    assert design.samples == plan.sources["cells"].cohort.samples == [f"s{number:02}" for number in range(1, 7)]
     assert list(design.batch_columns) == ["run"]
 
 

@@ -6,9 +6,8 @@ import pytest
 
 from designs import design_of
 from small_project import write_config, write_project
-from vopo.planning.analysis import plan_analysis
 from vopo.planning.check import check_project
-from vopo.planning.sources import plan_files, plan_source
+from vopo.planning.jobs import plan_jobs
 
 
 def planned(folder, analysis, subjects=None, **top):
@@ -17,7 +16,7 @@ def planned(folder, analysis, subjects=None, **top):
     project = check_project(folder)
     if subjects:
         project = replace(project, designs={"main": design_of([0, 1] * (subjects // 2), "ab")})
-    return plan_analysis(project, "main", plan_source(project, plan_files(project)))
+    return plan_jobs(project).analyses["main"]
 
 
 @pytest.mark.parametrize(

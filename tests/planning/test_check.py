@@ -93,7 +93,7 @@ def test_a_table_alone_needs_no_sheet_panel_or_files(tmp_path):
     write(tmp_path / "gates.csv", "\n".join(["sample,group,wave,T %,B %", *rows]))
     write(tmp_path / "config/config.yaml", "holdout: {wave: 2}\nanalyses: {main: {table: gates.csv, outcome: group}}")
     project = check_project(tmp_path)
-    assert (project.survey, project.tables["main"].variables) == (None, ["T %", "B %"])
+    assert (project.tubes, project.tables["main"].variables) == ({}, ["T %", "B %"])
     assert project.designs["main"].outcomes.labels == ["a", "b"] * 3
 
 

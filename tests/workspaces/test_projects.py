@@ -88,7 +88,7 @@ def shares(number):
 def test_the_cells_are_the_population_compensated_as_in_the_workspace(lab):
     write_gates(lab, s03=gated(3, bound=700, matrix=spillover(DYES, [[1, 0.5], [0, 1]])))
     project = check_project(lab)
-    cells = load_cells(project.files["s03"], project.survey.files["s03"].reading)
+    cells = load_cells(project.files["s03"], project.surveyed["s03"].reading)
     events = events_of(3)
     large = events[events[:, FSC] >= 700]
     assert np.array_equal(events[cells.rows], large)
@@ -97,7 +97,7 @@ def test_the_cells_are_the_population_compensated_as_in_the_workspace(lab):
 
 
 def test_an_edit_changes_the_reading_of_just_the_files_whose_population_it_changes(lab):
-    before = check_project(lab).survey.files
+    before = check_project(lab).surveyed
     write_gates(
         lab,
         s00=gated(0, bound=510),
@@ -106,7 +106,7 @@ def test_an_edit_changes_the_reading_of_just_the_files_whose_population_it_chang
         s03=gated(3, axes=axis("linear", "FSC-A", minRange=0, maxRange=9) + axis("log", "PE-A", offset=1, decades=4)),
         s04=gated(4, matrix=spillover(DYES, [[1, 0.5], [0, 1]])),
     )
-    after = check_project(lab).survey.files
+    after = check_project(lab).surveyed
     assert [name for name in before if before[name].reading != after[name].reading] == ["s00", "s04"]
 
 
@@ -186,8 +186,8 @@ def test_a_table_stops_on_counts_that_its_gates_do_not_give(lab):
 
 
 def read_new(project, path, workspace=None):
-    settings = json.loads(json.dumps(project.survey.settings))  # as a model keeps them
-    return load_cells(path, read_like_cohort(path, project.panel, **settings, workspace=workspace)).rows
+    settings = json.loads(json.dumps(project.tubes["cells"].survey.settings))  # as a model keeps them
+    return load_cells(path, read_like_cohort(path, project.tubes["cells"].panel, **settings, workspace=workspace)).rows
 
 
 def test_shared_gates_follow_a_new_files_own_matrix(lab):

@@ -22,7 +22,7 @@ use rule job as classify with:
 use rule job as null_models with:
     """Predict on the same splits without the cells."""
     input:
-        handling=only_with("cells", rules.select.output.handling),
+        handling=only_with("cells", rules.join.output.handling),
     output:
         models="work/analyses/{analysis}/null_models.npz",
     params:
@@ -32,22 +32,34 @@ use rule job as null_models with:
         seed=of_analysis("validation.seed"),
 
 
-use rule job as equal_cells with:
+use rule job as thin with:
     """Where the number of cells goes with the outcome, and only there, describe the samples again from equal numbers."""
     input:
-        centers=lambda wildcards: expand(rules.cluster.output, sample=plan.cells.pooled),
+        centers=centers_of_source,
         pool=of_cells(rules.pool.output.pool),
         solutions=every_solution,
         features=of_cells(rules.features.output.features),
-        variables="work/analyses/{analysis}/variables.npz",
+        variables=rules.select.output.variables,
+    output:
+        equal="work/analyses/{analysis}/{part}thinned.npz",
+    params:
+        files=of_pooled_files("file.path"),
+        readings=of_pooled_files("reading"),
+        clustering=of_source("clustering"),
+        cohort=of_source("cohort"),
+        design=of_part("design"),
+
+
+use rule job as equal_cells with:
+    """Cross-validate again, if any part was described from equal numbers of cells."""
+    input:
+        thinned=of_own_parts(rules.thin.output.equal),
+        variables=rules.join.output.variables,
     output:
         equal="work/analyses/{analysis}/equal_cells.npz",
     params:
-        files=lambda wildcards: [plan.files[key].file.path for key in plan.cells.pooled],
-        readings=lambda wildcards: [plan.files[key].reading for key in plan.cells.pooled],
-        clustering=of_plan("cells.clustering"),
-        cohort=of_plan("cells.cohort"),
-        design=of_analysis("design"),
+        places=of_analysis("places"),
+        outcomes=of_analysis("design.outcomes"),
         settings=of_analysis("validation"),
 
 
@@ -82,7 +94,7 @@ use rule job as summary with:
         null_models=rules.null_models.output.models,
         permutations=every_chunk(rules.permute.output.scores, "permutation_chunks"),
         equal=only_with("cells", rules.equal_cells.output.equal),
-        batch_effects=only_with("cells", ANY_BATCH_EFFECTS),
+        batch_effects=batch_effects_of_analysis,
         holdout=only_with("holdout", "work/analyses/{analysis}/holdout.json"),
         methods=only_with("stability", "work/analyses/{analysis}/methods.json"),
     output:

@@ -1,5 +1,5 @@
 def of_pooled_files(setting):
-    return lambda wildcards: [attrgetter(setting)(plan.files[key]) for key in plan.sources[wildcards.source].pooled]
+    return lambda wildcards: [attrgetter(setting)(plan.files[key]) for key in source_of(wildcards).pooled]
 
 
 use rule job as embed with:
@@ -13,7 +13,7 @@ use rule job as embed with:
     params:
         files=of_pooled_files("file.path"),
         readings=of_pooled_files("atlas_reading"),
-        batches=lambda wildcards: [plan.correction.batch_of.get(key, "") for key in plan.cells.pooled],
+        batches=lambda wildcards: list(map(batch_of_file, source_of(wildcards).pooled)),
         method=of_source("embedding"),
         cells=of_source("atlas_cells"),
         seed=of_source("clustering.seed"),

@@ -4,15 +4,18 @@ def centers_of_every_file(wildcards):
 
 
 def centers_of_source(wildcards):
-    return expand(rules.cluster.output, sample=plan.sources[wildcards.source].pooled)
+    return expand(rules.cluster.output, sample=source_of(wildcards).pooled)
 
 
-def solutions_of_source(wildcards):
-    return expand(rules.metacluster.output, solution=range(plan.sources[wildcards.source].solutions), **wildcards)
+def centers_of_tube(wildcards):
+    """With those of its references and holdout samples."""
+    return expand(rules.cluster.output, sample=source_of(wildcards).keys)
 
 
 def every_solution(wildcards):
-    return expand(rules.metacluster.output, solution=range(plan.cells.solutions), source=CELLS)
+    return expand(
+        rules.metacluster.output, solution=range(source_of(wildcards).solutions), source=source_name(wildcards)
+    )
 
 
 use rule job as cluster with:

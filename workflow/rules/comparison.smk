@@ -3,7 +3,7 @@ use rule job as comparison with:
     input:
         trials=trials_of_analysis,
     output:
-        folder=directory("results/analyses/{analysis}/comparison"),
+        folder=directory("results/analyses/{analysis}/{part}comparison"),
     params:
         metric=of_analysis("design.outcomes.metric"),
 
@@ -11,4 +11,4 @@ use rule job as comparison with:
 rule compare:
     """Optional target: the paper's experiments on your own data."""
     input:
-        expand(rules.comparison.output, analysis=plan.analyses_with("cells")),
+        of_parts(*rules.comparison.output),

@@ -2,7 +2,7 @@ use rule job as features with:
     """Describe every sample by the metaclusters of every solution."""
     input:
         pool=rules.pool.output.pool,
-        solutions=solutions_of_source,
+        solutions=every_solution,
     output:
         features="work/sources/{source}/features.npz",
     params:
@@ -14,26 +14,46 @@ use rule job as feature_table with:
     input:
         features=of_cells(rules.features.output.features),
     output:
-        table="results/features/{kind}.tsv",
+        table="results/{tube}features/{kind}.tsv",
     params:
-        cohort=of_plan("cells.cohort"),
+        cohort=of_source("cohort"),
+
+
+FEATURE_TABLES = [
+    in_source(rules.feature_table.output.table, source, kind=kind)
+    for source in plan.sources
+    for kind in plan.feature_tables(source)
+]
 
 
 use rule job as select with:
     """Take an analysis's samples, and the metaclusters that each solution keeps by Laplacian score."""
     input:
-        centers=lambda wildcards: expand(rules.cluster.output, sample=plan.cells.pooled),
+        centers=centers_of_source,
         features=of_cells(rules.features.output.features),
+    output:
+        variables="work/analyses/{analysis}/{part}selected.npz",
+        handling="work/analyses/{analysis}/{part}handling_of_files.npz",
+    params:
+        cohort=of_source("cohort"),
+        choice=of_part("features"),
+        samples=of_part("design.samples"),
+        baselines=of_part("design.baselines"),
+
+
+use rule job as join with:
+    """Put an analysis's sources side by side, with a row per specimen."""
+    input:
+        selected=of_own_parts(rules.select.output.variables),
+        handled=of_own_parts(rules.select.output.handling),
     output:
         variables="work/analyses/{analysis}/variables.npz",
         handling="work/analyses/{analysis}/handling.npz",
     wildcard_constraints:
         analysis=analyses_with("cells"),
     params:
-        cohort=of_plan("cells.cohort"),
-        choice=of_analysis("features"),
-        samples=of_analysis("design.samples"),
-        baselines=of_analysis("design.baselines"),
+        places=of_analysis("places"),
+        rows=of_analysis("design.samples"),
 
 
 use rule job as gated_table with:

@@ -1,10 +1,10 @@
 # A folder of results has one owner. Where several jobs share its drawing, each draws a part in work/.
 
 
-def parts_of_analysis(output):
+def drawings_of_analysis(output):
     def parts(wildcards):
-        drawing = [rules.evidence_figures]
-        if wildcards.analysis in plan.analyses_with("cells"):
+        drawing = [] if wildcards.part else [rules.evidence_figures]
+        if wildcards.part in plan.analyses[wildcards.analysis].parts:
             drawing += [rules.difference_figures, rules.map_figures]
         return [getattr(each.output, output).format(**wildcards) for each in drawing]
 
@@ -15,24 +15,24 @@ use rule job as quality_figures with:
     """Draw each sample's number of cells, its clean-up and its markers."""
     input:
         counts=rules.count_events.output.counts,
-        centers=centers_of_every_file,
+        centers=centers_of_tube,
         quality=of_cells(rules.quality.output.quality),
     output:
-        folder=directory("work/figures/quality"),
-        previews="work/figures/quality.json",
+        folder=directory("work/sources/{source}/figures/quality"),
+        previews="work/sources/{source}/figures/quality.json",
     params:
-        cohort=of_plan("cells.cohort"),
+        cohort=of_source("cohort"),
 
 
 use rule job as atlas_figures with:
     """Draw the atlas and the populations, without outcomes."""
     input:
         populations=of_cells(rules.populations.output.populations),
-        names=rules.name_populations.output.names,
+        names=of_cells(rules.name_populations.output.names),
         atlas=of_cells(rules.embed.output.atlas),
     output:
-        folder=directory("work/figures/atlas"),
-        previews="work/figures/atlas.json",
+        folder=directory("work/sources/{source}/figures/atlas"),
+        previews="work/sources/{source}/figures/atlas.json",
 
 
 use rule job as batch_figures with:
@@ -40,23 +40,28 @@ use rule job as batch_figures with:
     input:
         effects=of_cells(rules.batch_effects.output.effects),
     output:
-        folder=directory("work/figures/batches"),
-        previews="work/figures/batches.json",
+        folder=directory("work/sources/{source}/figures/batches"),
+        previews="work/sources/{source}/figures/batches.json",
 
 
-COHORT_DRAWING = [rules.quality_figures, rules.atlas_figures]
-if ANY_BATCH_EFFECTS:
-    COHORT_DRAWING.append(rules.batch_figures)
+def drawings_of_cohort(output):
+    def parts(wildcards):
+        drawing = [rules.quality_figures, rules.atlas_figures]
+        if source_of(wildcards).batch_comparison.groupings:
+            drawing.append(rules.batch_figures)
+        return [in_source(getattr(each.output, output), source_name(wildcards)) for each in drawing]
+
+    return parts
 
 
 use rule job as cohort_figures with:
     """Gather the figures that all analyses of the FCS files share."""
     input:
-        parts=[each.output.folder for each in COHORT_DRAWING],
-        part_previews=[each.output.previews for each in COHORT_DRAWING],
+        parts=drawings_of_cohort("folder"),
+        part_previews=drawings_of_cohort("previews"),
     output:
-        folder=directory("results/figures"),
-        previews="work/figures.previews.json",
+        folder=directory("results/{tube}figures"),
+        previews="work/{tube}figures.previews.json",
 
 
 use rule job as evidence with:
@@ -87,40 +92,40 @@ use rule job as difference_figures with:
     """Draw how the samples and their populations differ with the outcome."""
     input:
         populations=of_cells(rules.populations.output.populations),
-        names=rules.name_populations.output.names,
+        names=of_cells(rules.name_populations.output.names),
         differences=rules.differences.output.differences,
         quality=of_cells(rules.quality.output.quality),
     output:
-        folder=directory("work/analyses/{analysis}/figures/differences"),
-        previews="work/analyses/{analysis}/figures/differences.json",
+        folder=directory("work/analyses/{analysis}/{part}figures/differences"),
+        previews="work/analyses/{analysis}/{part}figures/differences.json",
     params:
-        design=of_analysis("design"),
+        design=of_part("design"),
 
 
 use rule job as map_figures with:
     """Draw the outcome and the differences among the atlas's cells."""
     input:
         populations=of_cells(rules.populations.output.populations),
-        names=rules.name_populations.output.names,
+        names=of_cells(rules.name_populations.output.names),
         gates=of_cells(rules.populations.output.gates),
         atlas=of_cells(rules.embed.output.atlas),
         differences=rules.differences.output.differences,
         differentiation=rules.differentiate.output.differentiation,
     output:
-        folder=directory("work/analyses/{analysis}/figures/maps"),
-        previews="work/analyses/{analysis}/figures/maps.json",
+        folder=directory("work/analyses/{analysis}/{part}figures/maps"),
+        previews="work/analyses/{analysis}/{part}figures/maps.json",
     params:
-        design=of_analysis("design"),
+        design=of_part("design"),
 
 
 use rule job as analysis_figures with:
     """Gather one analysis's figures."""
     input:
-        parts=parts_of_analysis("folder"),
-        part_previews=parts_of_analysis("previews"),
+        parts=drawings_of_analysis("folder"),
+        part_previews=drawings_of_analysis("previews"),
     output:
-        folder=directory("results/analyses/{analysis}/figures"),
-        previews="work/analyses/{analysis}/figures.previews.json",
+        folder=directory("results/analyses/{analysis}/{part}figures"),
+        previews="work/analyses/{analysis}/{part}figures.previews.json",
 
 
 use rule job as look_figures with:

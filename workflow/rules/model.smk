@@ -4,13 +4,13 @@ use rule job as model with:
         pool=of_cells(rules.pool.output.pool),
         solutions=every_solution,
         correction=any_correction,
-        variables=rules.select.output.variables,
+        variables=rules.join.output.variables,
     output:
         model="results/analyses/{analysis}/model.vopo",
     params:
-        protocol=of_plan("protocol"),
-        cohort=of_plan("cells.cohort"),
-        batches=of_plan("correction.training"),
+        protocol=of_source("protocol"),
+        cohort=of_source("cohort"),
+        batches=of_source("correction.training"),
         outcomes=of_analysis("design.outcomes"),
         baselines=of_analysis("design.baselines"),
         classifier=of_analysis("validation.classifier"),
@@ -22,7 +22,7 @@ use rule job as holdout with:
     """Score the samples that were kept out, through the saved model."""
     input:
         model=rules.model.output.model,
-        centers=lambda wildcards: corrected(plan.cells.held_out),
+        centers=lambda wildcards: corrected(source_of(wildcards).held_out),
     output:
         table="results/analyses/{analysis}/holdout.tsv",
         summary="work/analyses/{analysis}/holdout.json",

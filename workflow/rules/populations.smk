@@ -1,12 +1,8 @@
-def of_differentiation(setting):
-    return lambda wildcards: getattr(plan.populations.differentiations[wildcards.analysis], setting)
-
-
 use rule job as populations with:
     """Merge the metaclusters that recur across solutions into a few populations, and draft their names."""
     input:
         pool=rules.pool.output.pool,
-        solutions=solutions_of_source,
+        solutions=every_solution,
     output:
         populations="work/sources/{source}/populations.npz",
         gates="work/sources/{source}/suggested_gates.npz",
@@ -20,9 +16,9 @@ use rule job as name_populations with:
     input:
         populations=of_cells(rules.populations.output.populations),
     output:
-        names="work/population_names.npz",
-        key="results/populations.tsv",
-        frequencies="results/features/populations.tsv",
+        names="work/{tube}population_names.npz",
+        key="results/{tube}populations.tsv",
+        frequencies="results/{tube}features/populations.tsv",
     params:
         given=of_plan("populations.given_names"),
         file=of_plan("populations.names_file"),
@@ -34,9 +30,9 @@ use rule job as differences with:
         variables=rules.select.output.variables,
         populations=of_cells(rules.populations.output.populations),
     output:
-        differences="work/analyses/{analysis}/differences.json",
+        differences="work/analyses/{analysis}/{part}differences.json",
     params:
-        design=of_analysis("design"),
+        design=of_part("design"),
         settings=of_analysis("validation"),
 
 
@@ -47,20 +43,20 @@ use rule job as differentiate with:
         populations=of_cells(rules.populations.output.populations),
         atlas=of_cells(rules.embed.output.atlas),
     output:
-        differentiation="work/analyses/{analysis}/differentiation.npz",
+        differentiation="work/analyses/{analysis}/{part}differentiation.npz",
     params:
-        design=of_analysis("design"),
-        samples=of_differentiation("samples"),
-        statistic=of_differentiation("statistic"),
-        alpha=of_differentiation("alpha"),
+        design=of_part("design"),
+        samples=of_part("differentiation.samples"),
+        statistic=of_part("differentiation.statistic"),
+        alpha=of_part("differentiation.alpha"),
 
 
 use rule job as population_tables with:
     """Write the differences under the populations' names."""
     input:
         populations=of_cells(rules.populations.output.populations),
-        names=rules.name_populations.output.names,
+        names=of_cells(rules.name_populations.output.names),
         differences=rules.differences.output.differences,
     output:
-        table="results/analyses/{analysis}/populations.tsv",
-        state_markers="results/analyses/{analysis}/state_markers.tsv",
+        table="results/analyses/{analysis}/{part}populations.tsv",
+        state_markers="results/analyses/{analysis}/{part}state_markers.tsv",

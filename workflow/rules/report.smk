@@ -6,23 +6,23 @@ use rule job as report with:
     """Gather the records and figures into one page."""
     input:
         overview=rules.overview.output.overview,
-        cohort=branch(
-            bool(plan.cells.pooled),
-            [
+        cohort=[
+            *of_tubes(
                 rules.count_events.output.counts,
-                of_cells(rules.quality.output.quality),
-                of_cells(rules.populations.output.populations),
+                rules.quality.output.quality,
+                rules.populations.output.populations,
                 rules.name_populations.output.names,
-                of_cells(rules.embed.output.atlas),
+                rules.embed.output.atlas,
                 rules.cohort_figures.output.previews,
-                *ANY_BATCH_EFFECTS,
-            ],
-        ),
+            ),
+            *batch_effects_of(plan.sources),
+        ],
         analyses=[
             *expand(rules.summary.output.summary, analysis=plan.analyses),
             *expand(rules.evidence.output.evidence, analysis=plan.analyses),
-            *expand(rules.analysis_figures.output.previews, analysis=plan.analyses),
-            *of_each("cells", rules.differences.output.differences, rules.differentiate.output.differentiation),
+            *expand(rules.analysis_figures.output.previews, analysis=plan.analyses, part=""),
+            *of_parts(rules.analysis_figures.output.previews),
+            *of_parts(rules.differences.output.differences, rules.differentiate.output.differentiation),
             *of_each("table", rules.look.output.look, rules.look_figures.output.previews),
             *of_each("stability", rules.stability.output.stability, rules.stability_figures.output.previews),
             *of_each("rivals", rules.against_clusters.output.against, rules.against_clusters_figures.output.previews),

@@ -1,19 +1,21 @@
 def table_of_analysis(wildcards):
-    is_gated = wildcards.analysis in plan.analyses_with("table")
-    return rules.gated_table.output.table.format(**wildcards) if is_gated else rules.populations_as_table.output.table
+    if wildcards.analysis in plan.analyses_with("table"):
+        return rules.gated_table.output.table.format(**wildcards)
+    return of_cells(rules.populations_as_table.output.table)(wildcards)
 
 
 def way_of_trial(wildcards):
-    return plan.analyses[wildcards.analysis].ways[wildcards.way]
+    return of_part("ways")(wildcards)[wildcards.way]
 
 
 def features_of_way(wildcards):
     method = way_of_trial(wildcards).clusterer
-    return expand(rules.other_features.output, method=method) if method else of_cells(rules.features.output.features)
+    maker = rules.other_features if method else rules.features
+    return in_source(maker.output.features, source_name(wildcards), method=method)
 
 
 def trials_of_analysis(wildcards):
-    return expand(rules.trials.output, way=plan.analyses[wildcards.analysis].ways, **wildcards)
+    return expand(rules.trials.output, way=of_part("ways")(wildcards), **wildcards)
 
 
 use rule job as bootstrap with:
@@ -38,11 +40,11 @@ use rule job as other_features with:
     input:
         pool=of_cells(rules.pool.output.pool),
     output:
-        features="work/features_by/{method}.npz",
+        features="work/sources/{source}/features_by/{method}.npz",
     params:
-        metaclustering=of_plan("cells.metaclustering"),
-        solutions=of_plan("cells.solutions"),
-        state=of_plan("cells.cohort.state"),
+        metaclustering=of_source("metaclustering"),
+        solutions=of_source("solutions"),
+        state=of_source("cohort.state"),
 
 
 use rule job as trials with:
@@ -50,12 +52,12 @@ use rule job as trials with:
     input:
         features=features_of_way,
     output:
-        scores="work/analyses/{analysis}/trials/{way}.json",
+        scores="work/analyses/{analysis}/{part}trials/{way}.json",
     params:
         approach=way_of_trial,
-        cohort=of_plan("cells.cohort"),
-        samples=of_analysis("design.samples"),
-        baselines=of_analysis("design.baselines"),
-        outcomes=of_analysis("design.outcomes"),
+        cohort=of_source("cohort"),
+        samples=of_part("design.samples"),
+        baselines=of_part("design.baselines"),
+        outcomes=of_part("design.outcomes"),
         stratify=of_analysis("validation.stratify"),
         seed=of_analysis("validation.seed"),

@@ -19,9 +19,9 @@ use rule job as populations_as_table with:
     """Let the populations found in the FCS files stand in for a gated table."""
     input:
         populations=of_cells(rules.populations.output.populations),
-        names=rules.name_populations.output.names,
+        names=of_cells(rules.name_populations.output.names),
     output:
-        table="work/population_table.npz",
+        table="work/sources/{source}/population_table.npz",
 
 
 use rule job as stability with:
@@ -42,8 +42,8 @@ use rule job as against_clusters with:
     input:
         table=rules.gated_table.output.table,
         variables=rules.table_variables.output.variables,
-        populations=rules.populations_as_table.output.table,
-        rival_variables=lambda wildcards: expand(rules.select.output.variables, analysis=rivals_of(wildcards)),
+        populations=of_cells(rules.populations_as_table.output.table),
+        rival_variables=lambda wildcards: expand(rules.join.output.variables, analysis=rivals_of(wildcards)),
     output:
         against="work/analyses/{analysis}/against_clusters.json",
     params:

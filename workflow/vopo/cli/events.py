@@ -113,7 +113,7 @@ class Listener:
             self._progress.start(self._stages.values())
 
     def _start(self, job: int, rule: str, wildcards: dict[str, str], now: float) -> None:
-        self._wildcards[job] = list(wildcards.values())
+        self._wildcards[job] = [text.rstrip("/") for text in wildcards.values() if text]
         if stage := self._stages.get(rule):
             self._stage_of_job[job] = stage
             stage.start(job, now)

@@ -3,7 +3,7 @@
 A sample of few cells has coarser frequencies and noisier centers, and a learner can tell it by those alone.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -15,6 +15,7 @@ from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.validation import cross_validate
 from vopo.evaluation.verdict import LEVEL
 from vopo.features.blocks import Block
+from vopo.features.rows import rows_of
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.linear import normal_scores
 from vopo.outcomes.predictions import Predictions
@@ -23,6 +24,14 @@ from vopo.project.design import Design
 MOST_CELLS = 50_000
 MOST_SPLITS = 100
 _NO_LEAN = 0.2  # a p-value
+
+
+@dataclass(frozen=True)
+class Thinned:
+    """One part's variables from equal numbers of cells. The limit is 0 where it has no need of them."""
+
+    limit: int
+    values: Matrix
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,15 @@ class EqualCells:
     @property
     def predictions(self) -> Predictions:
         return Predictions(self.by_split, self.priors)
+
+
+def with_thinned(variables: Block, parts: Sequence[Thinned], places: Mapping[str, Mapping[str, str]]) -> Block:
+    """`places` has, for each part's label in turn, the row of each of its samples."""
+    values = variables.values.copy()
+    for part, (label, row_of) in zip(parts, places.items(), strict=True):
+        if part.limit:
+            values[np.ix_(rows_of(list(row_of.values()), variables.samples), variables.sources == label)] = part.values
+    return replace(variables, values=values)
 
 
 def cell_limit(design: Design, cells: Mapping[str, int]) -> int | None:

@@ -11,6 +11,7 @@ from vopo.evaluation.findings import Gain
 from vopo.evaluation.splits import Split
 from vopo.evaluation.validation import predict_splits
 from vopo.features.blocks import Block
+from vopo.features.logits import varying
 from vopo.learners.chain import split_predictor
 from vopo.learners.ridge import RidgeLearner
 from vopo.outcomes.base import Outcomes
@@ -65,8 +66,9 @@ def null_variables(design: Design, handling: Block | None) -> dict[str, Block]:
         blocks["covariates"] = Block.joined(columns)
     if handling:
         handling = handling.rows(design.samples)
-        for column in np.flatnonzero(np.ptp(handling.values, axis=0)):
-            blocks[str(handling.names[column])] = handling.columns(np.array([column]))
+        handling = handling.columns(varying(handling.values))
+        for name in dict.fromkeys(handling.names.tolist()):  # it has a column in each part
+            blocks[name] = handling.columns(handling.names == name)
     return blocks
 
 

@@ -1,6 +1,7 @@
 """The jobs that the rules describe. All that vopo uses of Snakemake's rule objects is here."""
 
 import ast
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,11 +38,12 @@ class Graph:
         """As patterns for `glob`."""
         outputs = [str(output) for rule in self._rules.values() for output in rule.output]
         prefix = "results/analyses/"
-        return [f"{prefix}*/{output.rpartition('}/')[2]}" for output in outputs if output.startswith(prefix)]
+        ends = [re.split(r"}/?", output)[-1] for output in outputs if output.startswith(prefix)]
+        return [f"{prefix}*/{end}" for end in ends]
 
     def give_logs(self) -> None:
         for rule in self._rules.values():
-            patterns = [f"{{{name}}}" for name in _wildcard_names(rule)]
+            patterns = {name: f"{{{name}}}" for name in _wildcard_names(rule)}
             rule.log_modifier = rule.output_modifier
             rule.set_log(f"{LOGS / job_name(rule.name, patterns)}.log")
 
@@ -68,7 +70,7 @@ class Graph:
 
     def job(self, rule: str, wildcards: Wildcards) -> Job:
         ordered = {name: wildcards[name] for name in _wildcard_names(self._rules[rule])}
-        name = job_name(rule, list(ordered.values()))
+        name = job_name(rule, ordered)
         if name not in self._jobs:
             self._jobs[name] = self._expand(self._rules[rule], ordered)
         return self._jobs[name]

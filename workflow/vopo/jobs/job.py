@@ -14,6 +14,8 @@ from vopo.files import UserFile
 RESULTS = Path("results")
 WORK = Path("work")
 LOGS = Path("logs")
+FOLDER_WILDCARDS = ("tube", "part")
+"""Each is empty, or a folder with its closing slash."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Job:
 
     @cached_property
     def name(self) -> str:
-        return job_name(self.rule, list(self.wildcards.values()))
+        return job_name(self.rule, self.wildcards)
 
     @property
     def log(self) -> Path:
@@ -50,8 +52,9 @@ class Job:
         return json.dumps(self.params, default=_as_json)
 
 
-def job_name(rule: str, wildcards: list[str]) -> str:
-    return "/".join([rule, *wildcards])
+def job_name(rule: str, wildcards: dict[str, str]) -> str:
+    folder = "".join(wildcards.get(name, "") for name in FOLDER_WILDCARDS)
+    return folder + "/".join([rule, *(text for name, text in wildcards.items() if name not in FOLDER_WILDCARDS)])
 
 
 def is_result(path: Path) -> bool:

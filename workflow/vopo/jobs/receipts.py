@@ -46,7 +46,7 @@ def write_receipt(job: Job, receipt: Receipt) -> None:
 
 def is_owed(name: str) -> bool:
     """Whether a job under this name had its results taken away as out of date, and has not run since."""
-    return any((RESULT_RECEIPTS / name).rglob(f"*{OWED}"))
+    return any(RESULT_RECEIPTS.glob(f"**/{name}/**/*{OWED}"))
 
 
 def recipe_of(job: Job, checksums: Checksums) -> str:

@@ -1,22 +1,22 @@
 """The settings of one analysis's jobs, in parts small enough that each job gets only what it uses."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from vopo.evaluation.settings import CrossValidation, Way, splits_needed
+from vopo.evaluation.settings import CrossValidation, splits_needed
 from vopo.features.settings import FeatureChoice
 from vopo.learners.base import Learner
 from vopo.learners.choice import choose_learner
 from vopo.planning.check import CheckedProject
 from vopo.planning.chunks import in_chunks
+from vopo.planning.parts import PlannedPart, plan_parts
 from vopo.planning.sources import PlannedSource
 from vopo.planning.tables import bootstrap_notes, plan_bootstrap, plan_rivals
-from vopo.project.choices import is_installed
 from vopo.project.design import Design
 from vopo.tables.table import GatedTable
 
 PERMUTATIONS_PER_CHUNK = 250
 SAMPLES_TIMES_SPLITS_PER_CHUNK = 40_000
-CLUSTERERS = ("kmeans", "flowsom", "leiden")
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Holdout:
 @dataclass(frozen=True)
 class PlannedAnalysis:
     design: Design
+    parts: dict[str, PlannedPart]
+    """Its blocks of cells, by folder."""
     table: GatedTable | None
     """None for an analysis of cells."""
     features: FeatureChoice
@@ -42,7 +44,6 @@ class PlannedAnalysis:
     has_model: bool
     holdout: Holdout | None
     bootstrap_chunks: list[range]
-    ways: dict[str, Way]
     rivals: dict[str, Design]
     """For a table: the analyses of cells that ask the same question, each with the design that the two share."""
     notes: list[str]
@@ -50,6 +51,11 @@ class PlannedAnalysis:
     @property
     def samples(self) -> int:
         return len(self.design.samples)
+
+    @property
+    def places(self) -> dict[str, dict[str, str]]:
+        """For each part's label, the row that each of its samples belongs to."""
+        return {part.label: dict(zip(part.design.samples, part.rows, strict=True)) for part in self.parts.values()}
 
     @property
     def split_chunks(self) -> list[range]:
@@ -77,18 +83,20 @@ class PlannedAnalysis:
         return [trait for trait, present in has.items() if present]
 
 
-def plan_analysis(project: CheckedProject, name: str, source: PlannedSource) -> PlannedAnalysis:
+def plan_analysis(project: CheckedProject, name: str, sources: Mapping[str, PlannedSource]) -> PlannedAnalysis:
     chosen = project.config["analyses"][name]
     design = project.designs[name]
     table = project.tables.get(name)
     features = FeatureChoice(chosen["features"], chosen["keep"], chosen["selection"])
+    parts = plan_parts(project, name, features, sources)
     learner = choose_learner(chosen["classifier"], trees=chosen["trees"])
     has_model = not table and bool(learner.storable)
     return PlannedAnalysis(
         design=design,
+        parts=parts,
         table=table,
         features=features,
-        variables=len(table.variables) if table else _most_features(features, source),
+        variables=len(table.variables) if table else sum(part.variables for part in parts.values()),
         validation=CrossValidation(
             classifier=chosen["classifier"],
             trees=chosen["trees"],
@@ -100,15 +108,9 @@ def plan_analysis(project: CheckedProject, name: str, source: PlannedSource) -> 
         has_model=has_model,
         holdout=_plan_holdout(project, name) if has_model else None,
         bootstrap_chunks=plan_bootstrap(project, name),
-        ways={} if table else _plan_ways(features, source),
         rivals=plan_rivals(project, name),
         notes=([] if has_model else _notes_on_no_model(project, name, learner)) + bootstrap_notes(project, name),
     )
-
-
-def _most_features(features: FeatureChoice, source: PlannedSource) -> int:
-    widths = {"frequency": 1, "functional": len(source.cohort.state)}
-    return source.metaclusters * sum(widths[kind] for kind in features.kinds)
 
 
 def _notes_on_no_model(project: CheckedProject, name: str, learner: Learner) -> list[str]:
@@ -127,18 +129,3 @@ def _plan_holdout(project: CheckedProject, name: str) -> Holdout | None:
     # without a filter or baselines, the model applies to every sample that lacks only its outcome
     unlabelled = [] if chosen["where"] or chosen["baseline"] else sorted(set(samples) - set(design.samples))
     return Holdout(design, unlabelled, samples) if design.samples or unlabelled else None
-
-
-def _plan_ways(features: FeatureChoice, source: PlannedSource) -> dict[str, Way]:
-    frequencies = replace(features, kinds=["frequency"])
-    ways = {
-        "ensemble": Way("Ensemble", frequencies),
-        "single": Way("Single solution", frequencies, single=True),
-        "unselected": Way("Ensemble, no selection", replace(frequencies, keep=source.centers)),
-    }
-    if source.cohort.state:
-        ways["functional"] = Way("Ensemble, functional features", replace(features, kinds=["functional"]))
-    for method in CLUSTERERS:
-        if method != source.metaclustering.method and is_installed(method):
-            ways[method] = Way(f"Ensemble, metaclustered by {method}", frequencies, clusterer=method)
-    return ways

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from vopo.cells.survey import Survey, survey_cohort
+from vopo.cells.survey import SurveyedFile, survey_cohort
 from vopo.errors import InputError, listed
 from vopo.evaluation.acquisition import with_acquisition
 from vopo.planning.minimum import check_enough_are_left, find_too_small, without_too_small
 from vopo.planning.stops import Evidence, check_stops
+from vopo.planning.tubes import Tube
 from vopo.project.analysis import design_analysis, design_holdout, differentiation_samples
 from vopo.project.choices import check_classifier, check_installed
 from vopo.project.config import CONFIG, Settings, from_project, load_config, typed_path
@@ -20,6 +21,7 @@ from vopo.project.correction import (
 )
 from vopo.project.design import Design, describe_too_small
 from vopo.project.panel import Marker, read_panel
+from vopo.project.parts import CELLS, Part
 from vopo.project.population_names import read_population_names
 from vopo.project.problems import Problems
 from vopo.project.sample_files import locate_files
@@ -34,22 +36,28 @@ from vopo.tables.leaks import check_no_leak
 class CheckedProject:
     config: Settings
     sheet: Sheet | None
-    panel: list[Marker]
-    survey: Survey | None
-    """None where every analysis is of a table."""
+    tubes: dict[str, Tube]
+    """There is one for a single panel, and none where every analysis is of a table."""
     files: dict[str, Path]
     """Every sample to cluster, whether or not an analysis uses it, so that mending a label reclusters nothing."""
     holdout: list[str]
     population_names: dict[str, str]
     batch_layout: BatchLayout | None = None
-    """None without a correction."""
+    """Of all tubes together. None without a correction."""
     too_small: dict[str, int] = field(default_factory=dict)
     """The cells of each sample that has too few. Those samples are in the sheet and the survey, but not in `files`."""
     designs: dict[str, Design] = field(default_factory=dict)
+    parts: dict[str, list[Part]] = field(default_factory=dict)
+    """Of each analysis of cells."""
     holdout_designs: dict[str, Design] = field(default_factory=dict)
     differentiation_samples: dict[str, list[str]] = field(default_factory=dict)
     tables: dict[str, gated.GatedTable] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def surveyed(self) -> dict[str, SurveyedFile]:
+        """By sample, in all tubes."""
+        return {sample: file for tube in self.tubes.values() for sample, file in tube.survey.files.items()}
 
 
 def check_project(directory: Path, overrides: Settings | None = None) -> CheckedProject:
@@ -76,7 +84,9 @@ def check_project(directory: Path, overrides: Settings | None = None) -> Checked
         with problems.caught(in_analysis):
             check_classifier(settings["classifier"], project.designs.get(name))
         with problems.caught(in_analysis):
-            _check_settings_apply(settings, project.panel, config["panel"])
+            _check_settings_apply(
+                settings, [marker for tube in project.tubes.values() for marker in tube.panel], config["panel"]
+            )
     problems.raise_any()
     return project
 
@@ -84,11 +94,11 @@ def check_project(directory: Path, overrides: Settings | None = None) -> Checked
 def describe(project: CheckedProject) -> list[str]:
     """The summary of the design. Headings are flush left, and their details are indented."""
     lines = []
-    if project.survey:
-        roles = [marker.role for marker in project.panel]
+    for tube in project.tubes.values():
+        roles = [marker.role for marker in tube.panel]
         lines += [
-            f"Files: {len(project.files):,}",
-            f"  Cells per sample, before any gates: {spread([file.events for file in project.survey.files.values()])}",
+            f"Files: {len(tube.files):,}",
+            f"  Cells per sample, before any gates: {spread([file.events for file in tube.survey.files.values()])}",
             f"  Markers: {roles.count('type')} type, {roles.count('state')} state, {roles.count('ignore')} ignored",
         ]
     if project.batch_layout:
@@ -108,8 +118,7 @@ def describe(project: CheckedProject) -> list[str]:
 def _read_inputs(directory: Path, config: Settings, problems: Problems) -> CheckedProject:
     """All that the analyses share. What has a problem is left empty, so that the rest is still checked."""
     sheet: Sheet | None = None
-    panel: list[Marker] = []
-    survey: Survey | None = None
+    tubes: dict[str, Tube] = {}
     files: dict[str, Path] = {}
     holdout: list[str] = []
     names: dict[str, str] = {}
@@ -124,28 +133,34 @@ def _read_inputs(directory: Path, config: Settings, problems: Problems) -> Check
         files = {sample: directory / from_project(path, directory) for sample, path in located.items()}
         with problems.caught():
             panel = read_panel(typed_path(directory, config["panel"]))
-            if files:
+            if sheet and files:
                 survey = survey_cohort(files, panel, config["cells"], config["atlas"]["gates"], directory)
-                panel = survey.panel
+                tubes[CELLS] = Tube(sheet, survey, files)
         with problems.caught():
             names = read_population_names(typed_path(directory, config["populations"]["names"]))
         for stage in ("clustering", "metaclustering", "atlas"):
             with problems.caught(f"{stage}.method is {config[stage]['method']}. "):
                 check_installed(config[stage]["method"])
-    return CheckedProject(
-        config, sheet, panel, survey, files, holdout, names, notes=list(survey.notes if survey else [])
-    )
+    notes = [note for tube in tubes.values() for note in tube.survey.notes]
+    return CheckedProject(config, sheet, tubes, files, holdout, names, notes=notes)
 
 
 def _with_minimum(project: CheckedProject, directory: Path) -> CheckedProject:
     minimum = project.config["cells"]["minimum"]
-    too_small = find_too_small(project.files, project.survey, minimum, directory) if project.survey else {}
+    too_small: dict[str, int] = {}
+    for tube in project.tubes.values():
+        too_small |= find_too_small(tube.files, tube.survey, minimum, directory)
     if not too_small:
         return project
+
+    def large_enough(files: dict[str, Path]) -> dict[str, Path]:
+        return {sample: path for sample, path in files.items() if sample not in too_small}
+
     return replace(
         project,
         too_small=too_small,
-        files={sample: path for sample, path in project.files.items() if sample not in too_small},
+        tubes={name: replace(tube, files=large_enough(tube.files)) for name, tube in project.tubes.items()},
+        files=large_enough(project.files),
         holdout=[sample for sample in project.holdout if sample not in too_small],
         notes=[describe_too_small(too_small), *project.notes],
     )
@@ -170,7 +185,8 @@ def _with_correction(project: CheckedProject) -> CheckedProject:
         left_out = [describe_too_small(project.too_small)] if project.too_small else []
         raise InputError(*error.problems, *left_out) from None
     holdout = [sample for sample in project.holdout if sample not in layout.references]
-    return replace(project, batch_layout=layout, holdout=holdout, notes=project.notes + layout.notes())
+    tubes = {name: replace(tube, batch_layout=layout) for name, tube in project.tubes.items()}
+    return replace(project, tubes=tubes, batch_layout=layout, holdout=holdout, notes=project.notes + layout.notes())
 
 
 def _holdout(sheet: Sheet, conditions: dict[str, list[str]]) -> list[str]:
@@ -186,9 +202,10 @@ def _add_cell_analysis(project: CheckedProject, sheet: Sheet, name: str) -> None
     design = without_too_small(design_analysis(sheet, settings, holdout), project.too_small)
     check_enough_are_left(design)
     check_outcome_survives(design, project.batch_layout)
-    files = project.survey.files if project.survey else {}
+    files = project.surveyed
     reading = (lambda sample: files[sample].reading) if files.keys() >= sheet.lines.keys() else None
     _add_design(project, Evidence.of_files(sheet, project.files, reading), name, design)
+    project.parts[name] = [Part(CELLS, CELLS, project.designs[name], design.samples)]
     project.differentiation_samples[name] = differentiation_samples(sheet, settings["differentiation"], design)
     held = design_holdout(sheet, settings, holdout, design)
     if held and (held := without_too_small(held, project.too_small)).samples:
@@ -214,7 +231,7 @@ def _add_table_analysis(project: CheckedProject, directory: Path, name: str) -> 
 
 
 def _add_design(project: CheckedProject, evidence: Evidence, name: str, design: Design) -> None:
-    files = project.survey.files if project.survey else {}
+    files = project.surveyed
     if files.keys() >= {*design.samples, *design.baselines}:
         dates = {sample: file.date for sample, file in files.items()}
         instruments = {sample: file.instrument for sample, file in files.items()}

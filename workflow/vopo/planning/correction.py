@@ -7,7 +7,8 @@ import numpy as np
 
 from vopo.correction.settings import BatchFiles, Grouping, YardstickFile
 from vopo.planning.check import CheckedProject
-from vopo.planning.sources import PlannedFile, PlannedSource
+from vopo.planning.files import PlannedFile
+from vopo.planning.tubes import Tube
 from vopo.project.batches import is_batch_like
 from vopo.project.config import Settings
 from vopo.project.panel import used_markers
@@ -44,13 +45,13 @@ class PlannedComparison:
     """By sample, in the order of `keys`."""
 
 
-def plan_correction(project: CheckedProject, files: Mapping[str, PlannedFile]) -> PlannedCorrection:
-    layout = project.batch_layout
+def plan_correction(tube: Tube, files: Mapping[str, PlannedFile]) -> PlannedCorrection:
+    layout = tube.batch_layout
     if not layout:
         return PlannedCorrection([], [], batch_of={}, uncorrected={}, from_references=False, defining=[])
     key_of = {file.sample: key for key, file in files.items()}
     keys = {batch: [key_of[sample] for sample in samples] for batch, samples in layout.yardsticks.items()}
-    markers = used_markers(project.panel)
+    markers = used_markers(tube.panel)
     of_types = [column for column, marker in enumerate(markers) if marker.role == "type"]
     return PlannedCorrection(
         batches=[
@@ -69,29 +70,27 @@ def plan_correction(project: CheckedProject, files: Mapping[str, PlannedFile]) -
     )
 
 
-def plan_comparison(project: CheckedProject, source: PlannedSource) -> PlannedComparison:
+def plan_comparison(project: CheckedProject, tube: Tube, pooled: Mapping[str, PlannedFile]) -> PlannedComparison:
     of_cells = [settings for settings in project.config["analyses"].values() if "table" not in settings]
-    if not project.sheet or not of_cells:
-        return PlannedComparison([], [], {})
-    samples = source.cohort.samples
+    keys = list(pooled)
+    samples = [file.sample for file in pooled.values()]
     named = next((settings["subject"] for settings in of_cells if "subject" in settings), None)
-    subjects = read_subjects(project.sheet, named)
+    subjects = read_subjects(tube.sheet, named)
     rows = np.unique(np.linspace(0, len(samples) - 1, MOST_SAMPLES_COMPARED).round().astype(int))
     return PlannedComparison(
-        groupings=_groupings(project, of_cells, samples),
-        keys=[source.pooled[row] for row in rows],
+        groupings=_groupings(tube, of_cells, samples),
+        keys=[keys[row] for row in rows],
         subjects={samples[row]: subjects[samples[row]] or samples[row] for row in rows},
     )
 
 
-def _groupings(project: CheckedProject, analyses: list[Settings], samples: list[str]) -> list[Grouping]:
+def _groupings(tube: Tube, analyses: list[Settings], samples: list[str]) -> list[Grouping]:
     """The columns that are named as batches, or else what the files say of how they were acquired."""
-    sheet = project.sheet
-    assert sheet and project.survey
-    corrected = [project.batch_layout.column] if project.batch_layout else []
+    sheet = tube.sheet
+    corrected = [tube.batch_layout.column] if tube.batch_layout else []
     names = [*corrected, *(name for settings in analyses for name in settings.get("batch", [])), "batch"]
     columns = dict.fromkeys(filter(None, map(sheet.find, names)))
-    files = project.survey.files
+    files = tube.survey.files
     found = {
         "acquisition date": {sample: file.date for sample, file in files.items()},
         "instrument": {sample: file.instrument for sample, file in files.items()},

@@ -1,29 +1,25 @@
 """From a checked project to the plan and the settings of every job. Paths are relative to the project."""
 
-from vopo.model.protocol import Protocol
 from vopo.planning.analysis import plan_analysis
 from vopo.planning.check import CheckedProject
-from vopo.planning.correction import plan_comparison, plan_correction
+from vopo.planning.files import plan_files
 from vopo.planning.plan import Plan
 from vopo.planning.populations import plan_populations
 from vopo.planning.provenance import describe_run
 from vopo.planning.report import plan_report
-from vopo.planning.sources import CELLS, plan_files, plan_source
+from vopo.planning.sources import plan_source
 
 
 def plan_jobs(project: CheckedProject) -> Plan:
     files = plan_files(project)
-    cells = plan_source(project, files)
+    sources = {name: plan_source(project, name, files) for name in project.tubes}
     provenance = describe_run(project)
-    analyses = {name: plan_analysis(project, name, cells) for name in project.designs}
+    analyses = {name: plan_analysis(project, name, sources) for name in project.designs}
     return Plan(
         files=files,
-        sources={CELLS: cells},
-        correction=plan_correction(project, files),
-        batch_comparison=plan_comparison(project, cells),
+        sources=sources,
         provenance=provenance,
         analyses=analyses,
-        protocol=Protocol(project.panel, project.survey.settings, cells.clustering) if project.survey else None,
         populations=plan_populations(project, files),
-        report=plan_report(project, cells, analyses, provenance.versions),
+        report=plan_report(project, sources, analyses, provenance.versions),
     )

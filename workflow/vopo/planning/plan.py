@@ -1,13 +1,14 @@
 """What the rules need to know: which jobs there are, and how big."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from vopo.model.protocol import Protocol
 from vopo.planning.analysis import PlannedAnalysis
-from vopo.planning.correction import PlannedComparison, PlannedCorrection
+from vopo.planning.files import PlannedFile
+from vopo.planning.parts import PlannedPart
 from vopo.planning.populations import PlannedPopulations
 from vopo.planning.provenance import Provenance
-from vopo.planning.sources import CELLS, PlannedFile, PlannedSource
+from vopo.planning.sources import PlannedSource
 from vopo.report.settings import ReportedProject
 
 
@@ -16,26 +17,42 @@ class Plan:
     files: dict[str, PlannedFile]
     """By key, in order of sample name."""
     sources: dict[str, PlannedSource]
-    correction: PlannedCorrection
-    batch_comparison: PlannedComparison
+    """One for each tube."""
     provenance: Provenance
     analyses: dict[str, PlannedAnalysis]
-    protocol: Protocol | None
-    """For the saved models."""
     populations: PlannedPopulations
     report: ReportedProject
 
-    @property
-    def cells(self) -> PlannedSource:
-        """The source that the analyses of cells use. It has no files where every analysis is of a table."""
-        return self.sources[CELLS]
+    def source_name(self, wildcards: Mapping[str, str]) -> str:
+        """The source whose cells a job works on. For a whole analysis it is that of its first part, or rival."""
+        match dict(wildcards):
+            case {"source": name}:
+                return name
+            case {"tube": folder}:
+                return {source.folder: name for name, source in self.sources.items()}[folder]
+            case {"analysis": analysis, "part": folder}:
+                return self.analyses[analysis].parts[folder].source
+            case {"sample": key}:
+                return self.files[key].source
+        planned = self.analyses[wildcards["analysis"]]
+        of_cells = planned if planned.parts else self.analyses[next(iter(planned.rivals))]
+        return next(iter(of_cells.parts.values())).source
 
-    @property
-    def feature_tables(self) -> list[str]:
+    def source(self, **wildcards: str) -> PlannedSource:
+        return self.sources[self.source_name(wildcards)]
+
+    def parts_of(self, source: str | None = None) -> dict[tuple[str, str], PlannedPart]:
+        """By analysis and folder, the parts of one source or of all."""
+        return {
+            (name, folder): part
+            for name, analysis in self.analyses.items()
+            for folder, part in analysis.parts.items()
+            if source in (None, part.source)
+        }
+
+    def feature_tables(self, source: str) -> list[str]:
         """The kinds of feature that are written for people: frequencies, and any other that an analysis uses."""
-        of_cells = [self.analyses[name] for name in self.analyses_with("cells")]
-        used = {kind for analysis in of_cells for kind in analysis.features.kinds}
-        return sorted({"frequency", *used}) if of_cells else []
+        return sorted({"frequency"}.union(*(part.features.kinds for part in self.parts_of(source).values())))
 
     def analyses_with(self, trait: str) -> list[str]:
         return [name for name, analysis in self.analyses.items() if trait in analysis.traits]

@@ -9,6 +9,7 @@ from vopo.learners.choice import choose_learner
 from vopo.planning.analysis import PlannedAnalysis
 from vopo.planning.check import CheckedProject
 from vopo.planning.sources import PlannedSource
+from vopo.planning.tubes import Tube
 from vopo.project.config import typed_path
 from vopo.project.sample_files import readable
 from vopo.report.settings import ReportedAnalysis, ReportedCells, ReportedCorrection, ReportedProject
@@ -17,17 +18,20 @@ _SPILLOVER_CHOICES = ("auto", "own", "none")
 
 
 def plan_report(
-    project: CheckedProject, source: PlannedSource, analyses: Mapping[str, PlannedAnalysis], versions: dict[str, str]
+    project: CheckedProject,
+    sources: Mapping[str, PlannedSource],
+    analyses: Mapping[str, PlannedAnalysis],
+    versions: dict[str, str],
 ) -> ReportedProject:
     config = project.config
-    instruments = {file.instrument for file in project.survey.files.values()} if project.survey else set()
+    instruments = {file.instrument for file in project.surveyed.values()}
     return ReportedProject(
         simulated=config.get("cohort") == "simulated" or instruments == {"simulated"},
         notes=notes_without_folders(project),
         seed=config["seed"],
         versions=versions,
         holdout=config["holdout"],
-        cells=_describe_cells(project, source),
+        cells=next((_describe_cells(project, project.tubes[name], source) for name, source in sources.items()), None),
         analyses={name: _describe_analysis(project, name, planned) for name, planned in analyses.items()},
     )
 
@@ -46,11 +50,9 @@ def notes_without_folders(project: CheckedProject) -> list[str]:
     return notes
 
 
-def _describe_cells(project: CheckedProject, source: PlannedSource) -> ReportedCells | None:
-    if not project.survey:
-        return None
+def _describe_cells(project: CheckedProject, tube: Tube, source: PlannedSource) -> ReportedCells:
     chosen = project.config["cells"]
-    readings = [file.reading for file in project.survey.files.values()]
+    readings = [file.reading for file in tube.survey.files.values()]
     return ReportedCells(
         compensated_files=sum(bool(reading.spillover) for reading in readings),
         spillover_was_supplied=chosen["compensate"] not in _SPILLOVER_CHOICES,
@@ -64,12 +66,12 @@ def _describe_cells(project: CheckedProject, source: PlannedSource) -> ReportedC
         metaclustering=source.metaclustering,
         solutions=source.solutions,
         atlas_gates=project.config["atlas"]["gates"],
-        correction=_describe_correction(project),
+        correction=_describe_correction(tube),
     )
 
 
-def _describe_correction(project: CheckedProject) -> ReportedCorrection | None:
-    if not (layout := project.batch_layout):
+def _describe_correction(tube: Tube) -> ReportedCorrection | None:
+    if not (layout := tube.batch_layout):
         return None
     return ReportedCorrection(layout.column, len(layout.yardsticks), layout.references, layout.uncorrected)
 

@@ -12,21 +12,28 @@ def features(plan: Plan, source: str) -> Cost:
     return Cost(megabytes=3 * size, seconds=label_megabytes(planned) / 10)
 
 
-def feature_table(plan: Plan, kind: str) -> Cost:
-    width = len(plan.cells.cohort.state) if kind == "functional" else 1
-    written = len(plan.cells.pooled) * plan.cells.metaclusters * width
-    return Cost(megabytes=3 * feature_megabytes(plan.cells) + 2e-5 * written, seconds=written / 3e5)
+def feature_table(plan: Plan, tube: str, kind: str) -> Cost:
+    cells = plan.source(tube=tube)
+    width = len(cells.cohort.state) if kind == "functional" else 1
+    written = len(cells.pooled) * cells.metaclusters * width
+    return Cost(megabytes=3 * feature_megabytes(cells) + 2e-5 * written, seconds=written / 3e5)
 
 
-def other_features(plan: Plan, method: str) -> Cost:
-    pool = pool_megabytes(plan.cells)
-    size = 1000 + 8 * pool + 3 * feature_megabytes(plan.cells)
-    return Cost(megabytes=size, seconds=plan.cells.solutions * (15 + pool / 3))
+def other_features(plan: Plan, source: str, method: str) -> Cost:
+    cells = plan.sources[source]
+    pool = pool_megabytes(cells)
+    size = 1000 + 8 * pool + 3 * feature_megabytes(cells)
+    return Cost(megabytes=size, seconds=cells.solutions * (15 + pool / 3))
 
 
-def select(plan: Plan, analysis: str) -> Cost:
+def select(plan: Plan, analysis: str, part: str) -> Cost:
+    cells = plan.source(analysis=analysis, part=part)
     values = _values(plan.analyses[analysis])
-    return Cost(megabytes=2 * feature_megabytes(plan.cells) + 4 * values, seconds=5 + values)
+    return Cost(megabytes=2 * feature_megabytes(cells) + 4 * values, seconds=5 + values)
+
+
+def join(plan: Plan, analysis: str) -> Cost:
+    return Cost(megabytes=8 * _values(plan.analyses[analysis]), seconds=1)
 
 
 def gated_table(plan: Plan, analysis: str) -> Cost:
@@ -50,15 +57,18 @@ def null_models(plan: Plan, analysis: str) -> Cost:
     return Cost(megabytes=6 * batches + 8 * _predictions(planned), seconds=seconds)
 
 
-def equal_cells(plan: Plan, analysis: str) -> Cost:
+def thin(plan: Plan, analysis: str, part: str) -> Cost:
     """If it has anything to do, which is known only once the cells are counted."""
+    cells = plan.source(analysis=analysis, part=part)
+    files = [cluster(plan, key) for key in cells.pooled]
+    size = max(file.megabytes for file in files) + 5 * pool_megabytes(cells) + 3 * feature_megabytes(cells)
+    return Cost(megabytes=size, seconds=sum(file.seconds for file in files))
+
+
+def equal_cells(plan: Plan, analysis: str) -> Cost:
     planned = plan.analyses[analysis]
-    files = [cluster(plan, key) for key in plan.cells.pooled]
-    size = max(file.megabytes for file in files) + 5 * pool_megabytes(plan.cells) + 3 * feature_megabytes(plan.cells)
-    seconds = sum(file.seconds for file in files) + planned.validation.splits * _fit_seconds(
-        planned, planned.validation.trees
-    )
-    return Cost(megabytes=size + 12 * _values(planned), seconds=seconds)
+    seconds = planned.validation.splits * _fit_seconds(planned, planned.validation.trees)
+    return Cost(megabytes=16 * _values(planned), seconds=seconds)
 
 
 def permute(plan: Plan, analysis: str, chunk: str) -> Cost:
@@ -75,16 +85,17 @@ def summary(plan: Plan, analysis: str) -> Cost:
 
 
 def model(plan: Plan, analysis: str) -> Cost:
-    pool = pool_megabytes(plan.cells)
+    pool = sum(map(pool_megabytes, plan.sources.values()))
     return Cost(megabytes=6 * pool + 10 * _values(plan.analyses[analysis]), seconds=2 + pool / 20)
 
 
 def holdout(plan: Plan, analysis: str) -> Cost:
-    return Cost(megabytes=0, seconds=len(plan.cells.held_out) / 5)
+    return Cost(megabytes=0, seconds=sum(len(source.held_out) for source in plan.sources.values()) / 5)
 
 
-def trials(plan: Plan, analysis: str, way: str) -> Cost:
-    size = feature_megabytes(plan.cells)
+def trials(plan: Plan, analysis: str, part: str, way: str) -> Cost:
+    cells = plan.source(analysis=analysis, part=part)
+    size = feature_megabytes(cells)
     return Cost(megabytes=4 * size, seconds=100 * 20 * (size / 100 + 100 * _tree_seconds(plan.analyses[analysis])))
 
 

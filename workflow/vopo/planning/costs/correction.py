@@ -7,7 +7,7 @@ _CELLS_PER_BATCH = 50_000
 
 
 def correction(plan: Plan, source: str) -> Cost:
-    planned = plan.correction
+    planned = plan.sources[source].correction
     yardsticks = megabytes(len(planned.batches), _CELLS_PER_BATCH, len(plan.sources[source].cohort.markers))
     return Cost(megabytes=100 + yardsticks, seconds=yardsticks / 30 + len(planned.yardstick_keys) / 10)
 
@@ -20,5 +20,5 @@ def correct(plan: Plan, sample: str) -> Cost:
 
 def batch_effects(plan: Plan, source: str) -> Cost:
     planned = plan.sources[source]
-    pool = megabytes(len(plan.batch_comparison.keys), planned.clustering.centers, len(planned.cohort.markers))
+    pool = megabytes(len(planned.batch_comparison.keys), planned.clustering.centers, len(planned.cohort.markers))
     return Cost(megabytes=200 + 12 * pool, seconds=5 + pool / 3)

@@ -18,15 +18,16 @@ def quality(plan: Plan, source: str) -> Cost:
     return Cost(megabytes=4 * pool + 2 * feature_megabytes(planned) + distances, seconds=pool / 10)
 
 
-def differences(plan: Plan, analysis: str) -> Cost:
+def differences(plan: Plan, analysis: str, part: str) -> Cost:
     validation = classify(plan, analysis)
-    size = select(plan, analysis).megabytes + validation.megabytes
+    size = select(plan, analysis, part).megabytes + validation.megabytes
     return Cost(megabytes=size, seconds=20 + plan.analyses[analysis].samples / 10 + validation.seconds)
 
 
-def differentiate(plan: Plan, analysis: str) -> Cost:
-    features = feature_megabytes(plan.cells)
-    return Cost(megabytes=200 + 8 * features, seconds=5 + features / 3 + plan.cells.atlas_cells / 5000)
+def differentiate(plan: Plan, analysis: str, part: str) -> Cost:
+    cells = plan.source(analysis=analysis, part=part)
+    features = feature_megabytes(cells)
+    return Cost(megabytes=200 + 8 * features, seconds=5 + features / 3 + cells.atlas_cells / 5000)
 
 
 def evidence(plan: Plan, analysis: str) -> Cost:
@@ -34,24 +35,24 @@ def evidence(plan: Plan, analysis: str) -> Cost:
     return Cost(megabytes=100 + samples / 50 + summary(plan, analysis).megabytes, seconds=5 + samples / 500)
 
 
-def quality_figures(plan: Plan) -> Cost:
-    return _of_samples(len(plan.files))
+def quality_figures(plan: Plan, source: str) -> Cost:
+    return _of_samples(len(plan.sources[source].keys))
 
 
-def atlas_figures(plan: Plan) -> Cost:
-    return _of_atlas(plan)
+def atlas_figures(plan: Plan, source: str) -> Cost:
+    return _of_atlas(plan.sources[source].atlas_cells)
 
 
 def evidence_figures(plan: Plan, analysis: str) -> Cost:
     return _of_samples(plan.analyses[analysis].samples)
 
 
-def difference_figures(plan: Plan, analysis: str) -> Cost:
+def difference_figures(plan: Plan, analysis: str, part: str) -> Cost:
     return _of_samples(plan.analyses[analysis].samples)
 
 
-def map_figures(plan: Plan, analysis: str) -> Cost:
-    return _of_atlas(plan)
+def map_figures(plan: Plan, analysis: str, part: str) -> Cost:
+    return _of_atlas(plan.source(analysis=analysis, part=part).atlas_cells)
 
 
 def look_figures(plan: Plan, analysis: str) -> Cost:
@@ -77,23 +78,23 @@ def stability(plan: Plan, analysis: str) -> Cost:
 def against_clusters(plan: Plan, analysis: str) -> Cost:
     planned = plan.analyses[analysis]
     validation = len(planned.split_chunks) * classify(plan, analysis).seconds
-    return Cost(megabytes=300 + 2 * feature_megabytes(plan.cells), seconds=20 + 4 * validation)
+    return Cost(megabytes=300 + 2 * feature_megabytes(plan.source(analysis=analysis)), seconds=20 + 4 * validation)
 
 
-def export_sample(plan: Plan, sample: str, format: str) -> Cost:
+def export_sample(plan: Plan, tube: str, sample: str, format: str) -> Cost:
+    cells = plan.source(tube=tube)
     events = plan.files[plan.populations.exports[sample]].events
-    size = megabytes(events, len(plan.cells.cohort.markers))
-    return Cost(megabytes=300 + 8 * size, seconds=events * plan.cells.metaclusters / 5e7)
+    size = megabytes(events, len(cells.cohort.markers))
+    return Cost(megabytes=300 + 8 * size, seconds=events * cells.metaclusters / 5e7)
 
 
 def report(plan: Plan) -> Cost:
-    return Cost(megabytes=200 + label_megabytes(plan.cells), seconds=10 * len(plan.analyses))
+    return Cost(megabytes=200 + sum(map(label_megabytes, plan.sources.values())), seconds=10 * len(plan.analyses))
 
 
 def _of_samples(samples: int) -> Cost:
     return Cost(megabytes=300 + samples / 2, seconds=10 + samples / 50)
 
 
-def _of_atlas(plan: Plan) -> Cost:
-    cells = plan.cells.atlas_cells
+def _of_atlas(cells: int) -> Cost:
     return Cost(megabytes=400 + cells / 200, seconds=10 + cells / 20_000)
