@@ -34,7 +34,8 @@ def _widest_gaps(pool: PooledCenters, groups: Indices, spans: Vector) -> Matrix:
     """Between each two groups, in any marker. A gap must also show against the samples' own means, or it is drift."""
     shares = pool.counts / np.bincount(groups, pool.counts)[groups]
     means = np.stack([np.bincount(groups, shares * marker) for marker in pool.centers.T], axis=1)
-    relative = (means - sparse.csr_array((shares, (groups, pool.owners))) @ pool.means) / spans
+    by_sample = sparse.csr_array((shares, (groups, pool.owners)), shape=(len(means), len(pool.means)))
+    relative = (means - by_sample @ pool.means) / spans
     absolute = np.maximum(means, 0) / spans  # below 0 is background, however far
     products = [
         ((absolute - own_absolute) * (relative - own_relative)).max(axis=1)
