@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import wasserstein_distance
 
 from vopo.correction.alignment import Yardstick, fit_correction
+from vopo.correction.stored import StoredCorrection
 from vopo.simulation.batches import in_batch
 from vopo.simulation.blood import MARKERS, PLANTED, POPULATIONS, TYPE_MARKERS, Scenario, simulate_sample
 
@@ -145,3 +146,15 @@ def test_constant_markers_ties_and_few_cells_give_finite_values(cells):
 def test_no_large_sample_speaks_for_its_whole_batch():
     samples = [np.full((size, 1), number) for number, size in enumerate([40, 1000, 1000, 1000, 900_000])]
     assert np.bincount(Yardstick.of(samples, seed=0).cells[:, 0]).tolist() == [40, 1000, 1000, 1000, 2000]
+
+
+@pytest.mark.parametrize("outliers", [1, 3, 12])
+def test_a_correction_holds_no_cell(outliers):
+    """Outliers that are ranked alike by every marker, and that only one batch has."""
+    batches = np.random.default_rng(0).normal(size=(2, 400, len(MARKERS))).astype(np.float32)
+    batches[0, :outliers] += 60 + 5 * np.arange(outliers)[:, None] ** 1.5
+    stored = StoredCorrection.of(fitted({"a": [batches[0]], "b": [batches[1]]}))
+    assert stored.type_shares.min() * 800 > 4
+    for kept in (stored.low, stored.high, stored.centers, stored.quantiles.mT):
+        points = np.nan_to_num(kept.reshape(-1, 1, len(MARKERS)))
+        assert np.abs(points - batches[0]).max(axis=2).min() > 0.01

@@ -15,6 +15,7 @@ from vopo.correction.kernels import shifted
 QUANTILES = 20
 CELLS_PER_BATCH = 50_000
 _FEWEST_CELLS = 10
+_CELLS_PER_QUANTILE = 5
 # However many cells a sample has, it says no more of its batch than this many would: aliquots differ, and donors more.
 _WORTH_OF_REFERENCE = 2000
 _WORTH_OF_OWN_SAMPLE = 100
@@ -115,10 +116,14 @@ def _profile(types: BroadTypes, yardstick: Yardstick, from_references: bool) -> 
     counts = np.bincount(labels, minlength=len(types.shares))
     quantiles = np.zeros((len(counts), cells.shape[1], QUANTILES))
     tails = []
-    for kind in np.flatnonzero(counts):
+    window = min(_CELLS_PER_QUANTILE, counts.max())
+    for kind in np.flatnonzero(counts >= window):
         ordered = cells.compress(labels == kind, axis=0).T.copy()
         ordered.sort(axis=1)
-        quantiles[kind] = ordered[:, (_PROBABILITIES * counts[kind]).astype(np.intp)]
+        # a mean of neighbours, because models keep these, and one cell may have the same rank in every marker
+        places = (_PROBABILITIES * counts[kind]).astype(np.intp)
+        firsts = np.clip(places - window // 2, 0, counts[kind] - window)
+        quantiles[kind] = ordered[:, firsts[:, None] + np.arange(window)].mean(axis=2)
         tails.append(quantiles[kind][:, [0, -1]])
     usable = np.where(counts >= _FEWEST_CELLS, counts, 0)
     most = yardstick.samples * (_WORTH_OF_REFERENCE if from_references else _WORTH_OF_OWN_SAMPLE)

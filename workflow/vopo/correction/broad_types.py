@@ -13,6 +13,7 @@ from vopo.clustering.partition import Partition, spread_seeds
 TYPES = 10
 # Broad types show in few cells, and need no exact borders.
 _CELLS = 3000
+_FEWEST_CELLS = 5
 _STEPS = 6
 _ROUNDS = 3
 _MOST_STRETCH = 3.0
@@ -59,7 +60,9 @@ def find_types(batches: Sequence[Matrix], defining: Sequence[int], seed: int) ->
     points = pooled * is_defining
     partition = Partition.around(points, spread_seeds(points, TYPES, random_stream(seed, "broad types")))
     partition.refine(steps=_STEPS)
-    centers = clustering_from_labels(points, partition.labels).centers
+    found = clustering_from_labels(points, partition.labels)
+    # models keep these, and must not keep a cell
+    centers = found.centers[found.counts >= min(_FEWEST_CELLS, found.counts.max())]
     labels = nearest_center(points, centers)
     shares = np.bincount(labels, minlength=len(centers)) / len(labels)
     # distances then count in deviations of a marker within a type
