@@ -9,7 +9,9 @@ from sklearn.utils.estimator_checks import check_estimator
 from vopo import RandomForest
 from vopo.arrays import random_stream
 from vopo.learners import forest as forests
+from vopo.learners.choice import choose_learner
 from vopo.learners.forest import _draw_bags
+from vopo.outcomes.quantity import Quantity
 
 
 def grow_forest(features, values, *, classes, **settings):
@@ -151,3 +153,17 @@ def test_random_forest_predicts_named_classes():
     forest = RandomForest(100).fit(features, names)
     assert (forest.predict(features) == names).mean() > 0.95
     assert set(np.argsort(forest.feature_importances_)[-2:]) == {0, 1}
+
+
+def test_the_regression_of_r_tries_a_third_of_the_features_and_splits_no_node_of_five():
+    features = np.random.default_rng(0).random((40, 90))
+    targets = (features[:, :1] > 0.5) + 0.01 * features[:, 1:2]
+    learner = choose_learner("r_forest", trees=3000)
+    roots = (ours := learner.fit(features, Quantity("y", targets[:, 0], np.arange(40)), 0)).roots
+    assert np.mean(ours.feature[roots] == 0) == pytest.approx(1 / 3, abs=0.03)
+
+    feature, grid = features[:, 2:3], np.linspace(0, 1, 200)[:, None]
+    tree = choose_learner("r_forest", trees=1).fit(feature, Quantity("y", features[:, 3], np.arange(40)), 3)
+    drawn = np.arange(40).repeat(_draw_bags(1, 40, random_stream(3, "forest"))[0].astype(int))
+    peer = DecisionTreeRegressor(min_samples_split=6).fit(feature[drawn], features[drawn, 3])
+    np.testing.assert_allclose(tree.predict(grid)[:, 0], peer.predict(grid), atol=1e-9)

@@ -17,8 +17,9 @@ def test_trees_on_part_of_a_sorted_cohort_are_the_trees_of_that_part_alone(class
     bags = random.poisson(size=(10, 90)).astype(float)
 
     part = sort_features(values[:, training].copy())
-    alone = grow_trees_on(part, np.arange(90), targets, bags, np.random.default_rng(1))
-    within = grow_trees_on(sort_features(values), training, targets, bags, np.random.default_rng(1))
+    limits = {"candidates": 3, "largest_leaf": 1}
+    alone = grow_trees_on(part, np.arange(90), targets, bags, np.random.default_rng(1), **limits)
+    within = grow_trees_on(sort_features(values), training, targets, bags, np.random.default_rng(1), **limits)
 
     assert (alone[1] != LEAF).sum() > 100
     for expected, found in zip(alone, within, strict=True):

@@ -10,7 +10,7 @@ presets:
   paper:
     clustering: {standardise: true}
     metaclustering: {views: [relative]}
-    analysis: {stratify: false, selection: largest}
+    analysis: {stratify: false, selection: largest, classifier: r_forest}
 
 $defs:
   filter:
@@ -268,9 +268,9 @@ properties:
           enum: [both_ends, largest]
           default: both_ends
         classifier:
-          description: "`forest`, `elastic_net`, or a scikit-learn estimator's import path such as `sklearn.svm.SVC`."
+          description: "`forest`; `r_forest`, whose regression has the defaults of R's randomForest; `elastic_net`; or a scikit-learn estimator's import path such as `sklearn.svm.SVC`."
           type: string
-          examples: [forest, elastic_net]
+          examples: [forest, r_forest, elastic_net]
           default: forest
         trees:
           description: Trees per forest.

@@ -19,12 +19,16 @@ class CrossValidation:
     stratify: bool
     seed: int
 
+    @property
+    def is_forest(self) -> bool:
+        return self.classifier in ("forest", "r_forest")
+
     def quick(self, samples: int) -> Self:
         """The cheaper kind that the permutation test repeats.
 
         Many samples need fewer splits for a steady score, and other classifiers are far slower than the forest.
         """
-        most_pairs = 10 if self.classifier == "forest" else 3
+        most_pairs = 10 if self.is_forest else 3
         pairs = min(max(1200 // samples, 2), most_pairs)
         return replace(self, trees=min(self.trees, QUICK_TREES), splits=min(self.splits, 2 * pairs))
 

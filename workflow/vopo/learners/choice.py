@@ -9,6 +9,7 @@ from vopo.learners.imported import ImportedLearner
 
 OWN_LEARNERS: dict[str, Callable[[int], Learner]] = {
     "forest": ForestLearner,
+    "r_forest": lambda trees: ForestLearner(trees, as_in_r=True),
     "elastic_net": lambda trees: ElasticNetLearner(),
 }
 """Each is made from the config's `trees`. The schema lists the same names as its examples of `classifier`."""

@@ -1,6 +1,7 @@
 """A random forest (Breiman 2001) for few samples and many features, where a general library's overhead is the cost."""
 
 from dataclasses import dataclass
+from math import isqrt
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -71,15 +72,17 @@ class Forest(StorablePredictor):
 @dataclass(frozen=True)
 class ForestLearner(Learner):
     trees: int
+    as_in_r: bool = False
+    """Whether a regression has the defaults of R's randomForest: p/3 candidates, and no split of 5 draws or fewer."""
 
     needs_scaling = False  # a forest depends on the order of values, which scaling keeps
     storable = (Forest,)
 
     def describe(self) -> str:
-        return f"a random forest of {self.trees:,} trees"
+        return f"a random forest of {self.trees:,} trees" + (", with the defaults of R" if self.as_in_r else "")
 
     def fit(self, features: Matrix, outcomes: Outcomes, seed: int) -> Forest:
-        return grow_forest(features, outcomes.targets(), trees=self.trees, seed=seed)
+        return grow_forest(features, outcomes.targets(), trees=self.trees, seed=seed, as_in_r=self.as_in_r)
 
     def shortcut(self, features: Matrix) -> SplitPredictor:
         """Sorting the features takes longer than growing a small forest, so all splits share one sort."""
@@ -88,13 +91,13 @@ class ForestLearner(Learner):
         ordered = sort_features(_finite_matrix(features.T))
 
         def predict_split(training: Mask, outcomes: Outcomes, seed: int) -> Matrix:
-            forest = _grow(ordered, np.flatnonzero(training), outcomes.targets(), self.trees, seed)
+            forest = _grow(ordered, np.flatnonzero(training), outcomes.targets(), self.trees, seed, self.as_in_r)
             return _mean_leaves(forest, ordered.values, np.flatnonzero(~training))
 
         return predict_split
 
 
-def grow_forest(features: Matrix, targets: Matrix, *, trees: int, seed: int) -> Forest:
+def grow_forest(features: Matrix, targets: Matrix, *, trees: int, seed: int, as_in_r: bool = False) -> Forest:
     """Grow full trees on bootstrap samples. `targets` has a column of 0 and 1 per class, or one of quantities."""
     from vopo.learners.trees import sort_features
 
@@ -104,14 +107,19 @@ def grow_forest(features: Matrix, targets: Matrix, *, trees: int, seed: int) -> 
         raise ValueError("A forest needs a tree, a feature, a sample, and one target for each sample.")
     if targets.shape[1] > 1 and not (np.isin(targets, [0, 1]).all() and (targets.sum(axis=1) == 1).all()):
         raise ValueError("Of several targets, each sample must have a 1 for its class and 0 for the others.")
-    return _grow(sort_features(by_feature), np.arange(len(targets)), targets, trees, seed)
+    return _grow(sort_features(by_feature), np.arange(len(targets)), targets, trees, seed, as_in_r)
 
 
-def _grow(features: "SortedFeatures", rows: Indices, targets: Matrix, trees: int, seed: int) -> Forest:
+def _grow(features: "SortedFeatures", rows: Indices, targets: Matrix, trees: int, seed: int, as_in_r: bool) -> Forest:
     from vopo.learners.trees import grow_trees_on
 
     random = random_stream(seed, "forest")
-    return Forest(*grow_trees_on(features, rows, targets.T, _draw_bags(trees, len(rows), random), random))
+    bags = _draw_bags(trees, len(rows), random)
+    if as_in_r and targets.shape[1] == 1:
+        limits = {"candidates": max(len(features.values) // 3, 1), "largest_leaf": 5}
+    else:
+        limits = {"candidates": isqrt(len(features.values)), "largest_leaf": 1}
+    return Forest(*grow_trees_on(features, rows, targets.T, bags, random, **limits))
 
 
 def _mean_leaves(forest: Forest, by_feature: Matrix, rows: Indices) -> Matrix:

@@ -44,6 +44,8 @@ class _Scratch(NamedTuple):
     by_rank: Indices  # the sample at each marked rank
     deck: Indices  # every feature, in any order
     state: Vector  # of the random generator
+    candidates: int  # how many features a split tries
+    largest_leaf: int  # a node of so many draws or fewer is not split
 
 
 def sort_features(values: Matrix) -> SortedFeatures:
@@ -54,7 +56,14 @@ def sort_features(values: Matrix) -> SortedFeatures:
 
 
 def grow_trees_on(
-    features: SortedFeatures, rows: Indices, targets: Matrix, bags: Matrix, random: np.random.Generator
+    features: SortedFeatures,
+    rows: Indices,
+    targets: Matrix,
+    bags: Matrix,
+    random: np.random.Generator,
+    *,
+    candidates: int,
+    largest_leaf: int,
 ) -> list[Matrix]:
     """The arrays of a `Forest` on these distinct samples, from outputs x rows and each tree's draws of each row."""
     two_classes = len(targets) == 2
@@ -64,7 +73,7 @@ def grow_trees_on(
 
     roots = np.empty(len(bags), np.int32)
     nodes = _empty_nodes(2 * bags.size, outputs)
-    scratch = _new_scratch(features, outputs, random)
+    scratch = _new_scratch(features, outputs, random, candidates, largest_leaf)
     used = _grow(features, rows.astype(np.uint32), all_targets, bags, scratch, roots, nodes)
 
     size = nodes.size[:used, None]
@@ -96,7 +105,9 @@ def _empty_nodes(count: int, outputs: int) -> _Nodes:
     )
 
 
-def _new_scratch(features: SortedFeatures, outputs: int, random: np.random.Generator) -> _Scratch:
+def _new_scratch(
+    features: SortedFeatures, outputs: int, random: np.random.Generator, candidates: int, largest_leaf: int
+) -> _Scratch:
     samples = features.values.shape[1]
     return _Scratch(
         weights=np.empty(samples),
@@ -109,6 +120,8 @@ def _new_scratch(features: SortedFeatures, outputs: int, random: np.random.Gener
         by_rank=np.empty(samples, np.uint32),
         deck=np.arange(len(features.values), dtype=np.uint32),
         state=random.bit_generator.random_raw(1),
+        candidates=candidates,
+        largest_leaf=largest_leaf,
     )
 
 
@@ -195,15 +208,15 @@ def _summarise(targets: Matrix, members: Indices, weights: Vector, totals: Vecto
 
 @subroutine
 def _best_split(features: SortedFeatures, members: Indices, size: float, impurity: float, scratch: _Scratch) -> Any:
-    """The feature, threshold and gain of the best split among sqrt(p) random features, or more if all are constant."""
-    if impurity == 0:
+    """The feature, threshold and gain of the best split among random features, with more tried if all are constant."""
+    if impurity == 0 or size <= scratch.largest_leaf:
         return LEAF, 0.0, 0.0
     best = LEAF
     gain = -1.0
     below = above = np.uint32(0)
     for drawn in range(len(scratch.deck)):
         is_perfect = gain >= impurity * (1 - 1e-12)
-        if is_perfect or (best != LEAF and (drawn + 1) * (drawn + 1) > len(scratch.deck)):
+        if is_perfect or (best != LEAF and drawn >= scratch.candidates):
             break
         feature = _draw_feature(scratch.deck, drawn, scratch.state)
         _mark_ranks(features.ranks[feature], members, scratch)

@@ -117,5 +117,7 @@ def _tree_seconds(analysis: PlannedAnalysis) -> float:
 
 
 def _fit_seconds(analysis: PlannedAnalysis, trees: int) -> float:
-    other_learner = 0 if analysis.validation.classifier == "forest" else 0.5 + _values(analysis)
+    other_learner = 0 if analysis.validation.is_forest else 0.5 + _values(analysis)
+    if analysis.validation.classifier == "r_forest" and not analysis.design.outcomes.class_sizes():
+        trees *= 1 + int(analysis.variables**0.5 / 3)  # a split tries a third of the variables, not their root
     return _values(analysis) / 100 + other_learner + trees * _tree_seconds(analysis)
