@@ -31,3 +31,12 @@ def draw_splits(outcomes: Outcomes, *, splits: int, stratify: bool, seed: int) -
     halves = np.stack([first_halves, ~first_halves], axis=1).reshape(-1, len(outcomes))[:splits]
     seeds = random_stream(seed, "learners").integers(2**31, size=splits).tolist()
     return [Split(training, split_seed) for training, split_seed in zip(halves, seeds, strict=True)]
+
+
+def draw_folds(outcomes: Outcomes, *, folds: int, seed: int) -> list[Split]:
+    """Every subject is tested once, by a model of all the other folds. Each stratum is dealt evenly among them."""
+    strata = outcomes.strata()
+    random = random_stream(seed, "folds")
+    count = min(folds, len(strata))
+    dealt = ((strata + random.random(len(strata))).argsort().argsort() % count)[outcomes.subjects]
+    return [Split(dealt != fold, int(random.integers(2**31))) for fold in range(count)]

@@ -24,9 +24,9 @@ class Logits:
     def learn(cls, training: Matrix, scales: Vector) -> Self:
         return cls(scales, _least_positive(training), _least_positive(1 - training))
 
-    def apply(self, values: Matrix, random: np.random.Generator) -> Matrix:
-        """Variables on other scales stay as they are."""
-        tenths = (1 - random.random(values.shape)) / 10
+    def apply(self, values: Matrix, random: np.random.Generator | None = None) -> Matrix:
+        """Variables on other scales stay as they are. Without `random`, a zero gets the middle of its range."""
+        tenths = (1 - random.random(values.shape)) / 10 if random else 0.05
         unzeroed = np.where(values == 0, tenths * self.least_above_zero, values)
         rest = np.where(values == 1, tenths * self.least_below_one, 1 - unzeroed)
         shares = np.where(values == 1, 1 - rest, unzeroed)

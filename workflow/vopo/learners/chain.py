@@ -21,9 +21,12 @@ class Chain:
     scaling: Scaling | None
     predictor: Predictor
 
-    def predict(self, values: Matrix) -> Matrix:
+    def prepare(self, values: Matrix) -> Matrix:
         filled = fill_gaps(values, self.filling)
-        return self.predictor.predict(self.scaling.apply(filled) if self.scaling else filled)
+        return self.scaling.apply(filled) if self.scaling else filled
+
+    def predict(self, values: Matrix) -> Matrix:
+        return self.predictor.predict(self.prepare(values))
 
 
 def fit_chain(learner: Learner, values: Matrix, scales: Vector, outcomes: Outcomes, seed: int) -> Chain:

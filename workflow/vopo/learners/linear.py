@@ -46,6 +46,9 @@ class LogisticModel(LinearModel):
         return cls(np.column_stack([-coefficients, coefficients]), np.array([-intercept, intercept]))
 
     def predict(self, features: Matrix) -> Matrix:
-        log_odds = np.clip(super().predict(features), -_SUREST_LOG_ODDS, _SUREST_LOG_ODDS)
-        probabilities = 1 / (1 + np.exp(-log_odds))
+        return self.probabilities(super().predict(features))
+
+    @staticmethod
+    def probabilities(log_odds: Matrix) -> Matrix:
+        probabilities = 1 / (1 + np.exp(-np.clip(log_odds, -_SUREST_LOG_ODDS, _SUREST_LOG_ODDS)))
         return probabilities / probabilities.sum(axis=1, keepdims=True)

@@ -1,7 +1,7 @@
 """A table of gated populations, from its export to numbers on known scales."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +44,10 @@ class GatedTable:
     readings: list[str]
     """How each variable was understood, in words."""
     notes: list[str]
+    units: list[str] = field(default_factory=list)
+    """What each variable's column held: `percent`, `fraction`, `count`, `concentration` or `value`."""
+    denominators: list[str] = field(default_factory=list)
+    """The column that each was divided by, or an empty text. With `units`, a model reads new tables alike."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,8 @@ def interpret(path: Path, matched: Matched, settings: Settings) -> GatedTable:
         few_events=np.column_stack([columns[bases[name]] if name in bases else unknown for name in names]) < FEW_EVENTS,
         readings=[variable.reading for variable in variables],
         notes=notes,
+        units=[readings[name].scale for name in names],
+        denominators=[denominators.get(name, "") for name in names],
     )
 
 
