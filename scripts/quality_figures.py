@@ -14,4 +14,4 @@ def main(counts: Path, centers: list[Path], quality: Path, cohort: Cohort, folde
     with open_gallery(folder, previews) as gallery:
         draw_cell_counts(gallery, counted)
         draw_gates(gallery, counted, {row: load(centers[row], GateViews) for row in counted.to_inspect()})
-        draw_marker_distributions(gallery, load(quality, Quality), cohort)
+        draw_marker_distributions(gallery, load(quality, Quality), cohort, None)

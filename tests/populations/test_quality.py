@@ -40,6 +40,28 @@ def test_one_failed_stain_is_an_outlier_but_a_shifted_group_is_not(pool):
     assert (quality.odd_markers[5], quality.odd_shifts[5]) == pytest.approx((2, -3), abs=0.3)
 
 
+def test_an_outlier_is_blamed_on_its_own_marker_and_not_on_one_that_its_whole_batch_lacks(pool):
+    frequency = frequencies(np.ones(40), np.linspace(0.05, 2, 40))
+    frequency[20] = frequencies(np.linspace(0.05, 2, 40) ** 8)[0]
+    means = pool.means.copy()
+    means[13:, 0] -= 4
+    means[20, 1] += 0.8
+    quality = assess_quality(replace(pool, means=means), frequency)
+    assert np.flatnonzero(quality.outliers).tolist() == [20]
+    assert (quality.odd_markers[20], quality.odd_shifts[20]) == pytest.approx((1, 0.8), abs=0.2)
+
+
+def test_a_trifle_in_a_near_empty_channel_makes_no_outlier(pool):
+    empty = np.array([1, 1, 0.001])
+    means = pool.means * empty
+    means[5, 2] += 0.087
+    quality = assess_quality(
+        replace(pool, means=means, deviations=pool.deviations * empty), frequencies(*np.ones((2, 40)))
+    )
+    assert not quality.outliers.any()
+    assert not quality.has_telling_marker(5)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_two_groups_that_differ_hold_no_outliers(pool, seed):
     assert not assess_quality(pool, frequencies(np.ones(40), np.linspace(0.05, 2, 40), seed=seed)).outliers.any()

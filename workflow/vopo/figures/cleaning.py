@@ -16,7 +16,7 @@ from vopo.figures.canvas import NO_CELL, as_bytes, paint
 from vopo.figures.colours import ACCENT, ALERT, INK, MUTED
 from vopo.figures.gallery import Gallery
 from vopo.figures.style import WIDTH
-from vopo.labels import shorten
+from vopo.labels import shorten, shorten_all
 from vopo.populations.quality import EventCounts
 
 _PIXELS = 110
@@ -74,9 +74,10 @@ def draw_gates(gallery: Gallery, counts: EventCounts, files: Mapping[int, GateVi
     side = pitch - _LEFT - 0.04
     height = _ABOVE + side + _BELOW
     board = Board(max(len(steps), 3) * pitch, len(files) * height)
+    names = shorten_all(counts.samples, 40)
     tables = []
     for place, (row, views) in enumerate(files.items()):
-        name = shorten(counts.samples[row], 40)
+        name = names[row]
         top = place * height + _ABOVE
         board.write(0.03, top - 0.21, f"{name}: {counts.share_removed[row]:.1%} removed", size=8, weight="bold")
         shares = counts.removed[row] / (counts.cells[row] + counts.removed[row].sum())

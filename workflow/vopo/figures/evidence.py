@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 
 from vopo.evaluation.findings import Significance, Summary
 from vopo.evaluation.tables import permutation_table
@@ -12,7 +13,7 @@ from vopo.figures.charts import draw_chart
 from vopo.figures.colours import ACCENT, ALERT, INK, PALE
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import add_panels, blank_figure, one_panel
-from vopo.figures.marks import GUIDE, name_rows, upright_bars
+from vopo.figures.marks import GUIDE, name_rows
 from vopo.figures.style import HALF_WIDTH, WIDTH
 from vopo.labels import shorten
 from vopo.outcomes.charts import Evidence
@@ -47,12 +48,12 @@ def draw_permutations(gallery: Gallery, significance: Significance, metric: Metr
         }
     lowest = -1 if significance.is_partial_correlation else metric.lowest
     edges = np.linspace(lowest, 1, _BINS + 1)
-    width = edges[1] - edges[0]
     figure = blank_figure(HALF_WIDTH, HALF_WIDTH)
     grid = add_panels(figure, rows=len(tests), sharex=not significance.is_partial_correlation)
     for axes, (title, test) in zip(grid, tests.items(), strict=True):
-        counts = np.histogram(np.clip(test.permuted, lowest, 1), edges)[0]
-        upright_bars(axes, edges[:-1] + width / 2, counts, width=width, facecolor=PALE, edgecolor="white", lw=0.3)
+        sns.histplot(
+            x=np.clip(test.permuted, lowest, 1), bins=edges, element="step", color=PALE, alpha=1, lw=0, ax=axes
+        )
         axes.axvline(test.observed, color=ALERT, linewidth=1.6, label="True outcomes")
         axes.set_title(f"{title}\np = {test.p_value:.2g} from {len(test.permuted):,} permutations")
         axes.set_ylabel("Permutations")

@@ -11,6 +11,7 @@ _MANY = [
     *["#eedd88", "#77aadd", "#ee8866", "#bbcc33", "#ffaabb", "#44bb99", "#99ddff", "#aaaa00"],
     *["#222255", "#663333", "#225555", "#666633", "#555555"],
 ]
+_BATCHES = ["#009988", "#aa4499", "#999933", "#332288", "#cc6677", "#88ccee"]
 # Irrational steps never come back to a colour.
 _HUE_STEP = (5**0.5 - 1) / 2
 _LIGHTNESS_STEP = 2**0.5 - 1
@@ -19,6 +20,11 @@ _LIGHTNESS_STEP = 2**0.5 - 1
 def many_colours(count: int) -> list[str]:
     """No two are the same, and each keeps its colour however many follow it."""
     return _MANY[:count] + [_further_colour(number) for number in range(count - len(_MANY))]
+
+
+def batch_colours(count: int) -> list[str]:
+    """Unlike the classes' own, so that neither is taken for the other."""
+    return _BATCHES[:count] if count <= len(_BATCHES) else many_colours(count)
 
 
 def _further_colour(number: int) -> str:

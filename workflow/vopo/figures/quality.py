@@ -9,27 +9,29 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter
 
 from vopo.arrays import Indices, Matrix
 from vopo.clustering.settings import Cohort
+from vopo.correction.settings import Grouping
+from vopo.figures.batches import add_batch_legend, legend_height
 from vopo.figures.board import Board, round_ticks
-from vopo.figures.colours import ACCENT, ALERT, FAINT, INK, MUTED, PALE, group_colours
+from vopo.figures.colours import ACCENT, ALERT, FAINT, INK, MUTED, PALE
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import panels
-from vopo.figures.marks import add_legend, lying_bars, name_rows
+from vopo.figures.marks import lying_bars, name_rows
+from vopo.figures.palettes import batch_colours
 from vopo.figures.style import WIDTH
-from vopo.labels import shorten
+from vopo.labels import shorten_all
 from vopo.populations.quality import BINS, EventCounts, Quality
 
 MOST_BARS = 400
 MOST_OUTLIERS_NAMED = 6
 
 _MOST_LINES_AS_PATHS = 100
+_BACKING = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.6}
 # The distributions' board, in inches.
 _MARGIN = 0.25
-_HEAD = 0.35
 _ROW = 0.95
 _CURVE = 0.6
 _GUTTER = 0.12
@@ -88,11 +90,12 @@ def _count_bars(samples: pd.Series, ends: pd.DataFrame, fates: Sequence[_Fate]) 
     rows = ceil(len(samples) / min(ceil(len(samples) / 16), most_columns))
     columns = ceil(len(samples) / rows)
     figure, grid = panels(columns, columns=columns, size=(WIDTH / columns, 0.8 + 0.11 * rows), sharex=True)
+    labels = pd.Series(shorten_all(samples, 72 // max(columns, 2)), samples.index)
     for axes, start in zip(grid, range(0, len(samples), rows), strict=True):
-        names = samples[start : start + rows]
+        names = labels[start : start + rows]
         for fate in reversed(fates):
             lying_bars(axes, ends[fate.column][names.index], width=0.75, facecolor=fate.colour, label=fate.label)
-        name_rows(axes, [shorten(name, 72 // max(columns, 2)) for name in names], size=6)
+        name_rows(axes, names, size=6)
         axes.set(ylim=(rows - 0.4, -0.6), xlabel="Events")
         axes.locator_params(axis="x", nbins=8 // columns + 1)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
@@ -100,36 +103,46 @@ def _count_bars(samples: pd.Series, ends: pd.DataFrame, fates: Sequence[_Fate]) 
     return figure, grid
 
 
-def draw_marker_distributions(gallery: Gallery, quality: Quality, cohort: Cohort) -> None:
-    """A small plot per marker and a line per sample, with the furthest outliers in colour."""
+def draw_marker_distributions(gallery: Gallery, quality: Quality, cohort: Cohort, batches: Grouping | None) -> None:
+    """A small plot per marker and a line per sample, in its batch's colour. An outlier is named at its odd marker."""
     samples = len(cohort.samples)
+    batch_names = sorted(set(batches.batch_of.values())) if batches else []
+    head = 0.1 + legend_height(batch_names)
+    named = furthest_outliers(quality, np.arange(samples))
+    labels = shorten_all([cohort.samples[row] for row in named], 16)
     columns = min(6, len(cohort.markers))
     pitch = (WIDTH - _MARGIN) / max(columns, 3)
     width = pitch - _GUTTER
-    board = Board(_MARGIN + columns * pitch, _HEAD + ceil(len(cohort.markers) / columns) * _ROW + _MARGIN)
+    board = Board(_MARGIN + columns * pitch, head + ceil(len(cohort.markers) / columns) * _ROW + _MARGIN)
     curves = np.empty((len(cohort.markers), samples, BINS, 2))
-    for marker, name in enumerate(cohort.markers):
+    for marker, name in enumerate(shorten_all(cohort.markers, 16)):
         row, column = divmod(marker, columns)
         left = _MARGIN + column * pitch
-        top = _HEAD + row * _ROW + 0.15
+        top = head + row * _ROW + 0.15
         # square roots, or the peak at zero would flatten every positive population
         heights = np.sqrt(quality.distributions[:, marker])
         curves[marker, ..., 0] = left + width * (np.arange(BINS) + 0.5) / BINS
         curves[marker, ..., 1] = top + _CURVE * (1 - heights / (1.05 * heights.max()))
-        board.write(left, top - 0.03, shorten(name, 16))
+        board.write(left, top - 0.03, name)
+        odd = [label for row, label in zip(named, labels, strict=True) if quality.odd_markers[row] == marker]
+        if odd:
+            board.write(left + width, top, "\n".join(odd), size=6, ha="right", va="top", weight="bold", bbox=_BACKING)
         board.rule(left, top + _CURVE, width, round_ticks(*quality.ranges[marker], most=3), size=6)
 
-    faint = float(np.clip(2 / samples**0.6, 0.03, 0.5))
-    _add_curves(board, curves, colors=MUTED, lw=0.5, alpha=faint, rasterized=samples > _MOST_LINES_AS_PATHS)
-    named = furthest_outliers(quality, np.arange(samples))
-    if len(named):
-        colours = group_colours(len(named) + 1)[1:]
-        _add_curves(board, curves[:, named], colors=colours, lw=0.8)
-        handles = [Line2D([], [], color=colour) for colour in colours]
-        add_legend(board.figure, handles, [cohort.samples[row] for row in named], loc="upper center", ncols=3)
+    colour_of = dict(zip(batch_names, batch_colours(len(batch_names)), strict=True))
+    batch_of = [batches.batch_of.get(sample, "") if batches else "" for sample in cohort.samples]
+    colours = [colour_of.get(batch, MUTED) for batch in batch_of]
+    faint = float(np.clip((4 if batches else 2) / samples**0.6, 0.03, 0.6))
+    _add_curves(board, curves, colors=colours, lw=0.5, alpha=faint, rasterized=samples > _MOST_LINES_AS_PATHS)
+    _add_curves(board, curves[quality.odd_markers[named], named], colors=INK, lw=0.9)
+    if batches:
+        add_batch_legend(board, batches.name, colour_of)
     board.write(board.width / 2, board.height - 0.08, "Transformed intensity", size=8, ha="center")
     board.write(0.05, board.height / 2, "√density", size=8, rotation=90, va="center")
-    gallery.add("marker_distributions", board.figure, _distribution_table(quality, cohort))
+    table = _distribution_table(quality, cohort)
+    if batches:
+        table["batch"] = np.repeat(batch_of, len(cohort.markers))
+    gallery.add("marker_distributions", board.figure, table)
 
 
 def _add_curves(board: Board, curves: Matrix, **style: Any) -> None:

@@ -21,7 +21,7 @@ class FigureStyle:
         return listed + [at for at in range(len(names)) if at not in listed]
 
     def colours(self, names: Sequence[str]) -> list[str]:
-        """One for each of a whole set of classes, batches or other groups, and no two alike unless the user asks."""
+        """One for each of a whole set of classes or other groups, and no two alike unless the user asks."""
         chosen = [self.classes.get(name) for name in names]
         usual = self.cycle if len(names) <= len(self.cycle) else many_colours(len(names))
         spare = (colour for colour in usual if colour not in chosen)

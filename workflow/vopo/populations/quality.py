@@ -21,6 +21,8 @@ OUTLYING_DEVIATIONS = 3.5
 # In a very uniform cohort a trifle is many deviations, so an outlier must also be this far out.
 LEAST_REMOTENESS = 1.5
 LEAST_SHIFT = 1.0
+LEAST_TELLING_SHIFT = 0.25
+"""A marker that has moved less is not what sets a sample apart."""
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,12 @@ class Quality:
     """Each sample's distance from its nearest others, as a multiple of the median sample's."""
     outliers: Mask
     odd_markers: Indices
-    """For each sample, the marker whose mean is furthest from the cohort's."""
+    """For each sample, the marker that made it an outlier, or else that in which it differs most from its nearest."""
     odd_shifts: Vector
-    """That distance, signed, in deviations of the marker between cells."""
+    """Its mean less those samples', in deviations of the marker between cells."""
+
+    def has_telling_marker(self, sample: int) -> bool:
+        return bool(abs(self.odd_shifts[sample]) >= LEAST_TELLING_SHIFT)
 
 
 def count_events(samples: list[str], files: Sequence[FileRecord]) -> EventCounts:
@@ -96,9 +101,13 @@ def assess_quality(pool: Pool, frequency: Matrix) -> Quality:
     products = centred @ centred.T
     # few neighbours, so that a group which differs as a whole is not a group of outliers
     neighbours = int(np.clip(len(frequency) // 4, 1, NEIGHBOURS))
-    remoteness = _remoteness(products, neighbours)
-    shifts = (pool.means - np.median(pool.means, axis=0)) / np.median(pool.deviations, axis=0)
-    odd_markers = np.abs(shifts).argmax(axis=1)
+    nearest, remoteness = _nearest_samples(products, neighbours)
+    levels = (pool.means - np.median(pool.means, axis=0)) / _spread_between_cells(pool)
+    strays = _stray_markers(levels, neighbours)
+    has_stray = strays.any(axis=1)
+    # from samples like it, or what a whole batch shares would be blamed for each of its outliers
+    shifts = levels - np.median(levels[nearest], axis=1)
+    odd_markers = np.where(has_stray, strays.argmax(axis=1), np.abs(shifts).argmax(axis=1))
     coordinates, explained = _components(products)
     return Quality(
         ranges=ranges,
@@ -106,7 +115,7 @@ def assess_quality(pool: Pool, frequency: Matrix) -> Quality:
         coordinates=coordinates,
         explained=explained,
         remoteness=remoteness,
-        outliers=_is_remote(remoteness) | _has_stray_marker(shifts, neighbours),
+        outliers=_is_remote(remoteness) | has_stray,
         odd_markers=odd_markers,
         odd_shifts=shifts[np.arange(len(shifts)), odd_markers],
     )
@@ -134,19 +143,28 @@ def _is_remote(remoteness: Vector) -> Mask:
     return remoteness > max(1 + OUTLYING_DEVIATIONS * spread, LEAST_REMOTENESS)
 
 
-def _has_stray_marker(shifts: Matrix, neighbours: int) -> Mask:
-    """One failed stain may hardly move the frequencies, but its mean lies far beyond all but a few samples'."""
-    low, high = np.sort(shifts, axis=0)[[neighbours, -neighbours - 1]]
-    beyond = np.maximum(low - shifts, shifts - high) > LEAST_SHIFT
-    outlying = np.abs(shifts) > OUTLYING_DEVIATIONS * median_abs_deviation(shifts, scale="normal")
-    return np.any(beyond & outlying, axis=1)
+def _spread_between_cells(pool: Pool) -> Vector:
+    """At least half the usual marker's, because in a near-empty channel a trifle is many of its own deviations."""
+    spreads = np.sqrt(np.mean(pool.deviations**2, axis=0))
+    return np.maximum(spreads, np.median(spreads) / 2)
 
 
-def _remoteness(products: Matrix, neighbours: int) -> Vector:
+def _stray_markers(levels: Matrix, neighbours: int) -> Matrix:
+    """How far each mean lies beyond all but a few samples', or 0. A failed stain may hardly move the frequencies."""
+    low, high = np.sort(levels, axis=0)[[neighbours, -neighbours - 1]]
+    beyond = np.maximum(low - levels, levels - high)
+    outlying = np.abs(levels) > OUTLYING_DEVIATIONS * median_abs_deviation(levels, scale="normal")
+    return np.where(outlying & (beyond > LEAST_SHIFT), beyond, 0)
+
+
+def _nearest_samples(products: Matrix, neighbours: int) -> tuple[Indices, Vector]:
+    """Each sample's nearest others, and its remoteness from the last of them."""
     lengths = np.diag(products)
     distances = np.sqrt(np.maximum(lengths[:, None] + lengths - 2 * products, 0))
-    reach = np.partition(distances, neighbours, axis=1)[:, neighbours]
-    return reach / (np.median(reach) or 1)
+    np.fill_diagonal(distances, np.inf)
+    nearest = np.argsort(distances, axis=1, kind="stable")[:, :neighbours]
+    reach = distances[np.arange(len(nearest)), nearest[:, -1]]
+    return nearest, reach / (np.median(reach) or 1)
 
 
 def _components(products: Matrix) -> tuple[Matrix, Vector]:

@@ -2,6 +2,12 @@
 
 const natural = new Intl.Collator(undefined, { numeric: true });
 
+function on(selector, event, handle) {
+  for (const target of document.querySelectorAll(selector)) target.addEventListener(event, (fired) => handle(target, fired));
+}
+
+// Tables
+
 function sortBy(header) {
   const body = header.closest("table").tBodies[0];
   const numeric = header.classList.contains("number");
@@ -23,24 +29,74 @@ function sortBy(header) {
 function filterBy(input) {
   const box = input.closest(".table");
   const words = input.value.toLowerCase().split(/\s+/);
-  const rows = [...box.querySelector("tbody").rows];
-  for (const row of rows) {
-    const text = [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
-    row.hidden = !words.every((word) => text.includes(word));
-  }
-  box.querySelector("output").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows`;
+  const rows = [...box.querySelectorAll("tbody tr, .why")];
+  const matching = rows.filter((row) => {
+    const parts = row.cells ?? [row.querySelector("summary")];
+    const text = [...parts].map((part) => part.textContent).join(" ").toLowerCase();
+    return !row.classList.toggle("unmatched", !words.every((word) => text.includes(word)));
+  });
+  box.querySelector("output").value = `${matching.length} of ${rows.length}`;
 }
 
-function enlarge(image) {
-  const dialog = document.querySelector("dialog");
-  const large = dialog.querySelector("img");
-  Object.assign(large, { src: image.src, alt: image.alt, width: image.naturalWidth * (innerWidth < 700 ? 0.55 : 0.9) });
-  dialog.showModal();
+on(".table th", "click", sortBy);
+on(".table input", "input", filterBy);
+
+// Enlarged figures
+
+const viewer = document.querySelector("dialog");
+const stage = viewer.querySelector(".stage");
+const zoomer = viewer.querySelector(".zoomer");
+
+function enlarge(button) {
+  const image = button.querySelector("img");
+  Object.assign(stage.querySelector("img"), { src: image.src, alt: image.alt });
+  stage.style.setProperty("--width", `${1.6 * image.getAttribute("width")}px`);
+  viewer.querySelector("figcaption").replaceWith(button.closest("figure").querySelector("figcaption").cloneNode(true));
+  viewer.showModal();
+  zoom(false);
 }
 
-for (const header of document.querySelectorAll(".table th")) header.addEventListener("click", () => sortBy(header));
-for (const input of document.querySelectorAll(".table input")) input.addEventListener("input", () => filterBy(input));
-for (const button of document.querySelectorAll(".zoom")) {
-  button.addEventListener("click", () => enlarge(button.querySelector("img")));
+/** Towards the place that was clicked, given as shares of the stage's width and height. */
+function zoom(closer, across = 0, down = 0) {
+  stage.classList.toggle("closer", closer);
+  zoomer.textContent = closer ? "Fit to window" : "Zoom in";
+  stage.scrollTo(across * (stage.scrollWidth - stage.clientWidth), down * (stage.scrollHeight - stage.clientHeight));
 }
-document.querySelector("dialog").addEventListener("click", (event) => event.currentTarget.close());
+
+on(".zoom", "click", enlarge);
+on(".zoomer", "click", () => zoom(!stage.classList.contains("closer")));
+on(".stage img", "click", (image, { offsetX, offsetY }) => {
+  zoom(!stage.classList.contains("closer"), offsetX / image.clientWidth, offsetY / image.clientHeight);
+});
+viewer.addEventListener("click", ({ target }) => {
+  if (target === viewer || target.closest("a")) viewer.close();
+});
+
+// The bar
+
+const bar = document.querySelector("nav");
+const stops = [...bar.querySelectorAll("a")].map((link) => [link, document.getElementById(link.hash.slice(1))]);
+
+/** The reader is in the last section that begins in the top third of the window, or at the page's end. */
+function markPlace() {
+  const atEnd = scrollY > 0 && scrollY + innerHeight >= document.documentElement.scrollHeight - 2;
+  const begun = stops.filter(([, section]) => atEnd || (scrollY > 0 && section.getBoundingClientRect().top < innerHeight / 3));
+  const [current] = begun.at(-1) ?? stops[0];
+  if (current.ariaCurrent) return;
+  for (const [link] of stops) link.ariaCurrent = link === current ? "location" : null;
+  const group = current.closest(".chapter") ?? current;
+  bar.scrollLeft = group.offsetLeft - Math.max(bar.clientWidth - group.offsetWidth, 0) / 2;
+}
+
+for (const event of ["scroll", "resize", "pageshow"]) addEventListener(event, markPlace);
+
+// On paper nothing is folded. The style sheet sees to that where the browser lets it.
+
+let unfolded = [];
+addEventListener("beforeprint", () => {
+  unfolded = [...document.querySelectorAll("details:not([open], [name])")];
+  for (const details of unfolded) details.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const details of unfolded) details.open = false;
+});
