@@ -14,8 +14,9 @@ from vopo.evaluation.significance import ENOUGH_AS_GOOD, PermutationChunk, decid
 from vopo.evaluation.splits import draw_splits
 from vopo.evaluation.validation import predict_splits
 from vopo.features.blocks import Block
-from vopo.learners.chain import split_predictor
+from vopo.features.joining import with_absences_of
 from vopo.learners.choice import choose_learner
+from vopo.learners.joined import block_predictor
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.linear import partial_correlation
 from vopo.project.design import Design
@@ -64,7 +65,8 @@ def quick_statistic(variables: Block, nuisance: Nuisance, quick: CrossValidation
     """
     random = random_stream(quick.seed, "gaps")
     prepare = filled_within_strata if nuisance.is_strata else residual_features
-    predict = split_predictor(choose_learner(quick.classifier, trees=quick.trees), prepare(variables, nuisance, random))
+    prepared = with_absences_of(variables, prepare(variables, nuisance, random))
+    predict = block_predictor(choose_learner(quick.classifier, trees=quick.trees), prepared)
 
     def predicted(outcomes: Outcomes) -> Matrix:
         splits = draw_splits(outcomes, splits=quick.splits, stratify=quick.stratify, seed=quick.seed)

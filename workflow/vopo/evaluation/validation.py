@@ -7,9 +7,12 @@ import numpy as np
 from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.splits import Split, draw_splits
 from vopo.features.blocks import Block
-from vopo.learners.base import SplitPredictor
+from vopo.features.joining import is_joined
+from vopo.learners.base import Learner, SplitPredictor
 from vopo.learners.chain import Chain, fit_chain, split_predictor
 from vopo.learners.choice import choose_learner
+from vopo.learners.joined import opinion_poll
+from vopo.learners.weighing import JoinedPredictions, combine, scaled_weights
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.predictions import Predictions
 
@@ -21,6 +24,8 @@ def cross_validate(
     splits = _splits(outcomes, settings)
     chosen = splits if numbers is None else [splits[number] for number in numbers]
     learner = choose_learner(settings.classifier, trees=settings.trees)
+    if is_joined(variables):
+        return _predict_by_source(learner, variables, outcomes, chosen)
     return predict_splits(split_predictor(learner, variables), outcomes, chosen)
 
 
@@ -41,6 +46,19 @@ def fit_splits(variables: Block, outcomes: Outcomes, settings: CrossValidation) 
     for split in _splits(outcomes, settings):
         known = outcomes.take(split.training)
         yield split, fit_chain(learner, variables.values[split.training], variables.scales, known, split.seed)
+
+
+def _predict_by_source(
+    learner: Learner, variables: Block, outcomes: Outcomes, splits: Sequence[Split]
+) -> JoinedPredictions:
+    ask = opinion_poll(learner, variables)
+    heard = [ask(split.training, outcomes.take(split.training), split.seed) for split in splits]
+    strengths = np.column_stack([opinions.strengths for opinions in heard])
+    priors = np.array([opinions.prior for opinions in heard])
+    departures = np.full((len(strengths), len(splits), len(outcomes), priors.shape[1]), np.nan)
+    for number, (split, opinions) in enumerate(zip(splits, heard, strict=True)):
+        departures[:, number, ~split.training] = opinions.departures
+    return JoinedPredictions(combine(priors, scaled_weights(strengths), departures), priors, departures, strengths)
 
 
 def _splits(outcomes: Outcomes, settings: CrossValidation) -> list[Split]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from vopo.arrays import Mask, Matrix
 from vopo.features.blocks import Block
 
 
@@ -24,3 +25,27 @@ def join_parts(blocks: Sequence[Block], places: Mapping[str, Mapping[str, str]],
     """`places` has, for each block's label in turn, the row of each of its samples."""
     placed = {label: in_rows(block, row_of) for block, (label, row_of) in zip(blocks, places.items(), strict=True)}
     return join_sources(placed, rows)
+
+
+def is_joined(variables: Block) -> bool:
+    return bool((variables.sources != variables.sources[0]).any())
+
+
+def split_sources(variables: Block) -> dict[str, Block]:
+    labels = dict.fromkeys(variables.sources.tolist())
+    return {label: variables.columns(variables.sources == label) for label in labels}
+
+
+def is_present(values: Matrix) -> Mask:
+    """From one source's columns: which rows have it."""
+    return ~np.isnan(values).all(axis=1)
+
+
+def with_absences_of(variables: Block, filled: Block) -> Block:
+    """A source that a row lacks is no gap to be filled, so it is taken out again."""
+    if not is_joined(variables):
+        return filled
+    values = filled.values.copy()
+    for label, block in split_sources(variables).items():
+        values[np.ix_(~is_present(block.values), variables.sources == label)] = np.nan
+    return replace(filled, values=values)

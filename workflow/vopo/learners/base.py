@@ -2,13 +2,30 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import ClassVar, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
-from vopo.arrays import Mask, Matrix
+import numpy as np
+
+from vopo.arrays import Mask, Matrix, random_stream
 from vopo.outcomes.base import Outcomes
 
 SplitPredictor = Callable[[Mask, Outcomes, int], Matrix]
 """From which samples train, the outcomes of those alone, and a seed: the predictions for the other samples."""
+
+
+INNER_FOLDS = 3
+
+
+class Trial(NamedTuple):
+    """What a learner says in one split."""
+
+    tested: Matrix
+    """For the samples that did not train."""
+    unseen: Matrix
+    """For each training sample, from a fit that saw nothing of its subject."""
+
+
+SplitTrial = Callable[[Mask, Outcomes, int], Trial]
 
 
 class Predictor(Protocol):
@@ -51,10 +68,27 @@ class Learner(ABC):
     @abstractmethod
     def fit(self, features: Matrix, outcomes: Outcomes, seed: int) -> Predictor: ...
 
+    def fit_with_unseen(self, features: Matrix, outcomes: Outcomes, seed: int) -> tuple[Predictor, Matrix]:
+        """With a prediction for each of the samples from a fit that saw nothing of its subject."""
+        strata = outcomes.strata()
+        places = (strata + random_stream(seed, "inner folds").random(len(strata))).argsort().argsort()
+        folds = (places % INNER_FOLDS)[outcomes.subjects]
+        unseen = np.tile(outcomes.targets().mean(axis=0), (len(outcomes), 1))
+        for fold in np.unique(folds):
+            known = outcomes.take(folds != fold)
+            if known.can_be_scored():
+                predicted = self.fit(features[folds != fold], known, seed).predict(features[folds == fold])
+                unseen[folds == fold] += predicted - known.targets().mean(axis=0)
+        return self.fit(features, outcomes, seed), unseen
+
     def describe(self) -> str:
         """For the report's Methods, where "was trained on" follows it."""
         return f"the learner {type(self).__name__}"
 
     def shortcut(self, features: Matrix) -> SplitPredictor | None:
         """A quicker way to what the chain gives on many splits of these gapless features, if there is one."""
+        return None
+
+    def trial_shortcut(self, features: Matrix) -> SplitTrial | None:
+        """The same, for `fit_with_unseen`."""
         return None

@@ -30,20 +30,35 @@ class Chain:
 
 
 def fit_chain(learner: Learner, values: Matrix, scales: Vector, outcomes: Outcomes, seed: int) -> Chain:
-    features = draw_into_gaps(values, values, random_stream(seed, "training gaps"))
-    scaling = None
-    if learner.needs_scaling:
-        scaling, features = learn_scaling(features, scales, seed)
+    scaling, features = _prepare(learner, values, scales, seed)
     return Chain(column_medians(values), scaling, learner.fit(features, outcomes, seed))
+
+
+def fit_chain_with_unseen(
+    learner: Learner, values: Matrix, scales: Vector, outcomes: Outcomes, seed: int
+) -> tuple[Chain, Matrix]:
+    """With a prediction for each of the samples from a fit that did not see its subject's outcome."""
+    scaling, features = _prepare(learner, values, scales, seed)
+    predictor, unseen = learner.fit_with_unseen(features, outcomes, seed)
+    return Chain(column_medians(values), scaling, predictor), unseen
+
+
+def values_to_test(values: Matrix, training: Mask, seed: int) -> Matrix:
+    """The samples that do not train, with their gaps drawn from those that do."""
+    return draw_into_gaps(values[~training], values[training], random_stream(seed, "test gaps"))
+
+
+def _prepare(learner: Learner, values: Matrix, scales: Vector, seed: int) -> tuple[Scaling | None, Matrix]:
+    features = draw_into_gaps(values, values, random_stream(seed, "training gaps"))
+    return learn_scaling(features, scales, seed) if learner.needs_scaling else (None, features)
 
 
 def split_predictor(learner: Learner, variables: Block) -> SplitPredictor:
     """The chain for any number of splits of one block."""
 
     def through_chain(training: Mask, outcomes: Outcomes, seed: int) -> Matrix:
-        known = variables.values[training]
-        chain = fit_chain(learner, known, variables.scales, outcomes, seed)
-        return chain.predict(draw_into_gaps(variables.values[~training], known, random_stream(seed, "test gaps")))
+        chain = fit_chain(learner, variables.values[training], variables.scales, outcomes, seed)
+        return chain.predict(values_to_test(variables.values, training, seed))
 
     if np.isnan(variables.values).any():
         return through_chain

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from vopo.arrays import Indices, Mask, Matrix, Vector, random_stream
-from vopo.learners.base import Learner, SplitPredictor, StorablePredictor
+from vopo.learners.base import Learner, SplitPredictor, SplitTrial, StorablePredictor, Trial
 from vopo.outcomes.base import Outcomes
 
 if TYPE_CHECKING:
@@ -96,6 +96,35 @@ class ForestLearner(Learner):
 
         return predict_split
 
+    def fit_with_unseen(self, features: Matrix, outcomes: Outcomes, seed: int) -> tuple[Forest, Matrix]:
+        from vopo.learners.trees import sort_features
+
+        ordered = sort_features(_finite_matrix(features.T))
+        return self._grow_by_subject(ordered, np.arange(len(features)), outcomes, seed)
+
+    def trial_shortcut(self, features: Matrix) -> SplitTrial:
+        from vopo.learners.trees import sort_features
+
+        ordered = sort_features(_finite_matrix(features.T))
+
+        def try_split(training: Mask, outcomes: Outcomes, seed: int) -> Trial:
+            forest, unseen = self._grow_by_subject(ordered, np.flatnonzero(training), outcomes, seed)
+            return Trial(_mean_leaves(forest, ordered.values, np.flatnonzero(~training)), unseen)
+
+        return try_split
+
+    def _grow_by_subject(
+        self, features: "SortedFeatures", rows: Indices, outcomes: Outcomes, seed: int
+    ) -> tuple[Forest, Matrix]:
+        """Trees draw whole subjects, so that those which did not draw a sample know nothing of its subject."""
+        from vopo.learners.out_of_bag import out_of_bag_departures
+
+        targets = outcomes.targets()
+        random = random_stream(seed, "forest")
+        bags = _draw_bags(self.trees, outcomes.subjects.max() + 1, random).take(outcomes.subjects, axis=1)
+        forest = _grow_on_bags(features, rows, targets, bags, random, self.as_in_r)
+        return forest, targets.mean(axis=0) + out_of_bag_departures(forest, features.values, rows, bags)
+
 
 def grow_forest(features: Matrix, targets: Matrix, *, trees: int, seed: int, as_in_r: bool = False) -> Forest:
     """Grow full trees on bootstrap samples. `targets` has a column of 0 and 1 per class, or one of quantities."""
@@ -111,10 +140,15 @@ def grow_forest(features: Matrix, targets: Matrix, *, trees: int, seed: int, as_
 
 
 def _grow(features: "SortedFeatures", rows: Indices, targets: Matrix, trees: int, seed: int, as_in_r: bool) -> Forest:
+    random = random_stream(seed, "forest")
+    return _grow_on_bags(features, rows, targets, _draw_bags(trees, len(rows), random), random, as_in_r)
+
+
+def _grow_on_bags(
+    features: "SortedFeatures", rows: Indices, targets: Matrix, bags: Matrix, random: np.random.Generator, as_in_r: bool
+) -> Forest:
     from vopo.learners.trees import grow_trees_on
 
-    random = random_stream(seed, "forest")
-    bags = _draw_bags(trees, len(rows), random)
     if as_in_r and targets.shape[1] == 1:
         limits = {"candidates": max(len(features.values) // 3, 1), "largest_leaf": 5}
     else:

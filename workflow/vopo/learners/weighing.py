@@ -1,0 +1,63 @@
+"""How much each source of a joined model is heard, and what they say together."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from vopo.arrays import Mask, Matrix, Vector
+from vopo.outcomes.base import Outcomes
+from vopo.outcomes.predictions import Predictions
+
+FLOOR = 0.1
+"""The strength of a source that shows nothing. One that is two deviations above chance is heard 41 times as much."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What a source's predictions for unseen training subjects say of it."""
+
+    centre: Vector
+    """Its usual prediction, which counts as saying nothing. So a row that lacks the source leans to no outcome."""
+    strength: float
+    """Its weight, before the weights are scaled to add up to 1. No other source changes it."""
+
+    @classmethod
+    def of(cls, unseen: Matrix, outcomes: Outcomes) -> Self:
+        centre = unseen.mean(axis=0)
+        said = unseen - centre
+        targets = outcomes.targets()
+        actual = targets - targets.mean(axis=0)
+        correlation = np.vdot(said, actual) / (np.sqrt(np.vdot(said, said) * np.vdot(actual, actual)) or 1)
+        deviations = correlation * np.sqrt(outcomes.subjects.max() + 1)
+        return cls(centre, FLOOR + max(float(deviations), 0) ** 2)
+
+
+@dataclass(frozen=True)
+class JoinedPredictions(Predictions):
+    """With each source's part in them."""
+
+    departures: Matrix
+    """Sources x fits x samples x outputs."""
+    strengths: Matrix
+    """Sources x fits."""
+
+    def of_sources(self, chosen: Mask) -> Predictions:
+        """What the same fits would have predicted from these sources alone."""
+        weights = scaled_weights(self.strengths[chosen])
+        return Predictions(combine(self.priors, weights, self.departures[chosen]), self.priors)
+
+
+def scaled_weights(strengths: Matrix) -> Matrix:
+    """Along the first axis, which is of the sources."""
+    total = strengths.sum(axis=0)
+    return strengths / np.where(total > 0, total, 1)
+
+
+def combine(prior: Matrix, weights: Matrix, departures: Matrix) -> Matrix:
+    """The mean training target, moved by each source. Sources are the first axis, and samples x outputs the last."""
+    predicted = prior[..., None, :] + (weights[..., None, None] * departures).sum(axis=0)
+    if predicted.shape[-1] == 1:
+        return predicted
+    probabilities = predicted.clip(min=0)
+    return probabilities / probabilities.sum(axis=-1, keepdims=True)
