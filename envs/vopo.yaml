@@ -26,3 +26,4 @@ dependencies:
       - rich>=13
       - snakemake>=9.27,<9.28
       - snakemake-executor-plugin-slurm>=2.8,<2.9
+      - xlsxwriter>=3.3.7

@@ -133,6 +133,11 @@ def _inert(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
+def without_guard(value: Any) -> Any:
+    """A text of a TSV as it was before `write_table` guarded it. Any other value stays."""
+    return value[1:] if isinstance(value, str) and value.startswith("'") and _FORMULA.match(value, 1) else value
+
+
 def checksum(path: Path) -> str:
     with path.open("rb") as stream:
         return file_digest(stream, "sha256").hexdigest()

@@ -3,6 +3,7 @@
 import math
 import re
 from array import array
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -23,8 +24,13 @@ _NUMERIC = re.compile(r"timestep|vol|p\d+[grv]")
 _PER_CHANNEL_TYPE = re.compile(r"p\d+datatype")
 
 
-def copy_with_channels(source: Path, destination: Path, extra: dict[str, Vector]) -> None:
-    """Write FCS 3.1 with the source's values and keywords, and the `extra` channels, each with a value per event."""
+def copy_with_channels(
+    source: Path, destination: Path, extra: dict[str, Vector], axes: Mapping[str, tuple[int, int]] | None = None
+) -> None:
+    """Write FCS 3.1 with the source's values and keywords, and the `extra` channels, each with a value per event.
+
+    `axes` gives some of those the ends of a linear axis. A range alone would have it begin at zero.
+    """
     if destination.exists() and destination.samefile(source):
         raise InputError(f"The copy of {source} would overwrite it. Choose another place for the copy.")
     header = read_header(source)
@@ -37,7 +43,12 @@ def copy_with_channels(source: Path, destination: Path, extra: dict[str, Vector]
     values = np.frombuffer(flat, np.float32).reshape(len(added), len(channels))
     values[:, len(header.channels) :] = added
     _fill(values[:, : len(header.channels)], header)
-    keywords = {key.replace("/", " "): _padded(text) for key, text in _keywords(header, values).items()}
+    keywords = _keywords(header, values)
+    for number, name in enumerate(extra, start=len(header.channels) + 1):
+        if axes and name in axes:
+            low, high = axes[name]
+            keywords |= {f"p{number}r": str(high), f"p{number}d": f"Linear,{low},{high}"}
+    keywords = {key.replace("/", " "): _padded(text) for key, text in keywords.items()}
     names = [_padded(channel.name) for channel in channels]
     labels = [_padded(channel.label) for channel in channels]
     with atomically(destination) as partial, partial.open("wb") as stream:

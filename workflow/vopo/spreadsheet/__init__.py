@@ -1,0 +1,1 @@
+"""results/statistics.xlsx."""
