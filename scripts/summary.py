@@ -8,6 +8,7 @@ from vopo.evaluation.significance import PermutationChunk
 from vopo.evaluation.summary import summarise
 from vopo.files import load
 from vopo.outcomes.predictions import Predictions
+from vopo.populations.quality import Quality
 from vopo.project.design import Design
 from vopo.records import load_record, save_record
 
@@ -18,14 +19,17 @@ def main(
     permutations: list[Path],
     equal: Path | None,
     batch_effects: list[Path],
+    qualities: list[Path],
     holdout: Path | None,
     methods: Path | None,
     design: Design,
+    files: list[str],
     uncorrected: list[str],
     notes: list[str],
     seed: int,
     summary: Path,
 ) -> None:
+    outlying = {sample: None for path in qualities for sample in load(path, Quality).outlying_samples}
     found = summarise(
         design,
         load(validation, Predictions),
@@ -37,6 +41,7 @@ def main(
         methods=load_record(methods, MethodScores) if methods else None,
         batch_effects=[effect for path in batch_effects for effect in load_record(path, BatchEffects).effects],
         uncorrected=uncorrected,
+        outliers=[sample for sample in outlying if sample in files],
         notes=notes,
     )
     save_record(summary, found)

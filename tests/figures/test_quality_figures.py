@@ -32,7 +32,9 @@ def test_the_map_names_the_outliers_and_tabulates_its_own_analysis_alone(gallery
     remoteness = np.array([3, 1, 1, 1, 4, 1])
     points = np.random.default_rng(0).normal(size=(6, 2))
     unused = np.zeros((6, 1, BINS))
-    assessed = Quality(unused, unused, points, np.array([0.5, 0.2]), remoteness, remoteness > 2, unused, unused)
+    assessed = Quality(
+        samples, unused, unused, points, np.array([0.5, 0.2]), remoteness, remoteness > 2, unused, unused
+    )
     design = design_of([30, 40, 50, 60, 70], samples=samples[1:], batch_columns={"run": list("11222")})
     draw_sample_map(gallery, assessed, samples, design)
     assert set(words_in(gallery.folder / "sample_map.pdf")) & set(samples) == {"a", "e"}
@@ -43,7 +45,7 @@ def test_densities_take_their_batchs_colour_and_an_outlier_is_named(gallery):
     samples = list("abcdef")
     peaks = np.eye(BINS)[[8, 8, 8, 40, 40, 24]][:, None]
     unused = np.zeros(6, np.intp)
-    assessed = Quality(np.array([[0, 5]]), peaks, unused, unused, unused, np.arange(6) == 5, unused, unused)
+    assessed = Quality(samples, np.array([[0, 5]]), peaks, unused, unused, unused, np.arange(6) == 5, unused, unused)
     batches = Grouping("run", True, dict(zip(samples, ["first"] * 3 + ["second"] * 3, strict=True)))
     draw_marker_distributions(gallery, assessed, Cohort(samples, ["CD3"], []), batches)
     assert set(words_in(gallery.folder / "marker_distributions.pdf")) & {*samples, "second"} == {"f", "second"}

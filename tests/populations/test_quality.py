@@ -19,6 +19,10 @@ def pool():
     return pool_of(np.random.default_rng(0).normal(size=(24, 200, 3)))
 
 
+def assess(pool, frequency):
+    return assess_quality(pool, frequency, [f"s{row}" for row in range(len(frequency))])
+
+
 def frequencies(*kinds, seed=0):
     """Twelve samples of each kind, a kind being the mean shares of its metaclusters."""
     random = np.random.default_rng(seed)
@@ -28,14 +32,14 @@ def frequencies(*kinds, seed=0):
 def test_the_one_sample_with_other_frequencies_is_an_outlier(pool):
     frequency = frequencies(np.ones(40), np.ones(40))
     frequency[5] = frequencies(np.linspace(0.05, 2, 40))[0]
-    assert np.flatnonzero(assess_quality(pool, frequency).outliers).tolist() == [5]
+    assert assess(pool, frequency).outlying_samples == ["s5"]
 
 
 def test_one_failed_stain_is_an_outlier_but_a_shifted_group_is_not(pool):
     means = pool.means.copy()
     means[5, 2] -= 3
     means[-8:, 0] += 3
-    quality = assess_quality(replace(pool, means=means), frequencies(np.ones(40), np.ones(40)))
+    quality = assess(replace(pool, means=means), frequencies(np.ones(40), np.ones(40)))
     assert np.flatnonzero(quality.outliers).tolist() == [5]
     assert (quality.odd_markers[5], quality.odd_shifts[5]) == pytest.approx((2, -3), abs=0.3)
 
@@ -46,7 +50,7 @@ def test_an_outlier_is_blamed_on_its_own_marker_and_not_on_one_that_its_whole_ba
     means = pool.means.copy()
     means[13:, 0] -= 4
     means[20, 1] += 0.8
-    quality = assess_quality(replace(pool, means=means), frequency)
+    quality = assess(replace(pool, means=means), frequency)
     assert np.flatnonzero(quality.outliers).tolist() == [20]
     assert (quality.odd_markers[20], quality.odd_shifts[20]) == pytest.approx((1, 0.8), abs=0.2)
 
@@ -55,27 +59,25 @@ def test_a_trifle_in_a_near_empty_channel_makes_no_outlier(pool):
     empty = np.array([1, 1, 0.001])
     means = pool.means * empty
     means[5, 2] += 0.087
-    quality = assess_quality(
-        replace(pool, means=means, deviations=pool.deviations * empty), frequencies(*np.ones((2, 40)))
-    )
+    quality = assess(replace(pool, means=means, deviations=pool.deviations * empty), frequencies(*np.ones((2, 40))))
     assert not quality.outliers.any()
     assert not quality.has_telling_marker(5)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_two_groups_that_differ_hold_no_outliers(pool, seed):
-    assert not assess_quality(pool, frequencies(np.ones(40), np.linspace(0.05, 2, 40), seed=seed)).outliers.any()
+    assert not assess(pool, frequencies(np.ones(40), np.linspace(0.05, 2, 40), seed=seed)).outliers.any()
 
 
 def test_the_map_is_the_principal_components_of_root_frequencies(pool):
     frequency = frequencies(np.ones(40), np.linspace(0.05, 2, 40))
-    quality, oracle = assess_quality(pool, frequency), PCA(2, svd_solver="full").fit(np.sqrt(frequency))
+    quality, oracle = assess(pool, frequency), PCA(2, svd_solver="full").fit(np.sqrt(frequency))
     assert np.abs(quality.coordinates) == pytest.approx(np.abs(oracle.transform(np.sqrt(frequency))))
     assert quality.explained == pytest.approx(oracle.explained_variance_ratio_)
 
 
 def test_identical_samples_give_numbers_and_no_outliers(pool):
-    quality = assess_quality(pool, np.full((24, 10), 0.1))
+    quality = assess(pool, np.full((24, 10), 0.1))
     assert np.isfinite([*quality.coordinates.ravel(), *quality.explained, *quality.remoteness]).all()
     assert not quality.outliers.any()
 

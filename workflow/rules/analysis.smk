@@ -7,6 +7,11 @@ def every_chunk(path, chunks):
     return lambda wildcards: expand(path, chunk=range(len(of_analysis(chunks)(wildcards))), **wildcards)
 
 
+def files_of_analysis(wildcards):
+    parts = plan.analyses[wildcards.analysis].parts.values()
+    return sorted({sample for part in parts for sample in part.design.used_samples})
+
+
 use rule job as classify with:
     """Train on half of the subjects and predict the rest, for one chunk of the splits."""
     input:
@@ -95,12 +100,14 @@ use rule job as summary with:
         permutations=every_chunk(rules.permute.output.scores, "permutation_chunks"),
         equal=only_with("cells", rules.equal_cells.output.equal),
         batch_effects=batch_effects_of_analysis,
+        qualities=of_own_parts("work/sources/{source}/quality.npz"),
         holdout=only_with("holdout", "work/analyses/{analysis}/holdout.json"),
         methods=only_with("stability", "work/analyses/{analysis}/methods.json"),
     output:
         summary="work/analyses/{analysis}/summary.json",
     params:
         design=of_analysis("design"),
+        files=files_of_analysis,
         uncorrected=uncorrected_holdout,
         notes=of_analysis("notes"),
         seed=of_analysis("validation.seed"),

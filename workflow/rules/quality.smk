@@ -25,3 +25,5 @@ use rule job as quality with:
         features=rules.features.output.features,
     output:
         quality="work/sources/{source}/quality.npz",
+    params:
+        samples=of_source("cohort.samples"),

@@ -1,7 +1,8 @@
 """What a reader must hear in the same breath as the verdict. Nothing else decides a caution."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from vopo.errors import listed
 from vopo.evaluation.findings import Summary, Verdict
 from vopo.evaluation.verdict import LEVEL
 from vopo.project.design import Design
@@ -16,6 +17,17 @@ def find_cautions(design: Design, summary: Summary) -> list[str]:
             "so trust those predictions less."
         )
     return cautions
+
+
+def cautions_of_outliers(outliers: Sequence[str]) -> Iterator[str]:
+    """Whatever the verdict, since a few bad samples can make a result or hide one."""
+    if len(outliers) == 1:
+        yield f"The sample {outliers[0]} is an outlier, unlike all others. It was kept: see Quality in the report."
+    elif outliers:
+        yield (
+            f"{len(outliers)} of the samples are outliers, unlike the others ({listed(outliers)}). "
+            "They were kept: see Quality in the report."
+        )
 
 
 def cautions_among_analyses(summary: Summary, adjusted_p_value: float | None) -> list[str]:

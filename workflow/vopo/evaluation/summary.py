@@ -8,7 +8,7 @@ import numpy as np
 from vopo.correction.findings import BatchEffect
 from vopo.evaluation.adjustment import adjust
 from vopo.evaluation.batch_cautions import cautions_of_batches
-from vopo.evaluation.cautions import cautions_among_analyses, find_cautions
+from vopo.evaluation.cautions import cautions_among_analyses, cautions_of_outliers, find_cautions
 from vopo.evaluation.equal_cells import EqualCells
 from vopo.evaluation.findings import Census, HoldoutSummary, MethodScores, Overview, OverviewRow, Summary
 from vopo.evaluation.null_models import NullModels
@@ -30,6 +30,7 @@ def summarise(
     methods: MethodScores | None = None,
     batch_effects: Sequence[BatchEffect] = (),
     uncorrected: Sequence[str] = (),
+    outliers: Sequence[str] = (),
     notes: Sequence[str] = (),
 ) -> Summary:
     outcomes = design.outcomes
@@ -55,6 +56,7 @@ def summarise(
         notes=[describe_too_small(design.too_small), *notes] if design.too_small else list(notes),
     )
     cautions = [*find_cautions(design, summary), *cautions_of_batches(design, batch_effects, uncorrected)]
+    cautions += cautions_of_outliers(outliers)
     return replace(summary, cautions=cautions)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from vopo.cells.survey import SurveyedFile, survey_cohort
 from vopo.errors import InputError, listed
 from vopo.evaluation.acquisition import with_acquisition
+from vopo.figures.settings import HOUSE, FigureStyle
 from vopo.planning.minimum import check_enough_are_left, find_too_small, without_too_small
 from vopo.planning.stops import Evidence, check_stops
 from vopo.planning.tubes import Tube
@@ -20,6 +21,7 @@ from vopo.project.correction import (
     without_references,
 )
 from vopo.project.design import Design, describe_too_small
+from vopo.project.figure_style import read_figure_style
 from vopo.project.panel import Marker, read_panel
 from vopo.project.parts import CELLS, Part
 from vopo.project.population_names import read_population_names
@@ -53,6 +55,7 @@ class CheckedProject:
     differentiation_samples: dict[str, list[str]] = field(default_factory=dict)
     tables: dict[str, gated.GatedTable] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    style: FigureStyle = HOUSE
 
     @property
     def surveyed(self) -> dict[str, SurveyedFile]:
@@ -87,6 +90,10 @@ def check_project(directory: Path, overrides: Settings | None = None) -> Checked
             _check_settings_apply(
                 settings, [marker for tube in project.tubes.values() for marker in tube.panel], config["panel"]
             )
+    with problems.caught():
+        # an analysis with a problem has no design, so its classes would seem unknown
+        figures = config["figures"] | {"classes": {}} if problems else config["figures"]
+        project = replace(project, style=read_figure_style(figures, project.designs.values(), directory))
     problems.raise_any()
     return project
 

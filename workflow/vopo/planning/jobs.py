@@ -22,4 +22,5 @@ def plan_jobs(project: CheckedProject) -> Plan:
         analyses=analyses,
         populations=plan_populations(project, files),
         report=plan_report(project, sources, analyses, provenance.versions),
+        style=project.style,
     )

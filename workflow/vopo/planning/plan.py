@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from vopo.figures.settings import FigureStyle
 from vopo.planning.analysis import PlannedAnalysis
 from vopo.planning.files import PlannedFile
 from vopo.planning.parts import PlannedPart
@@ -22,6 +23,8 @@ class Plan:
     analyses: dict[str, PlannedAnalysis]
     populations: PlannedPopulations
     report: ReportedProject
+    style: FigureStyle
+    """Only for jobs that draw."""
 
     def source_name(self, wildcards: Mapping[str, str]) -> str:
         """The source whose cells a job works on. For a whole analysis it is that of its first part, or rival."""

@@ -15,7 +15,7 @@ from vopo.project.sample_files import readable
 
 _PACKAGES = (
     *("numpy", "scipy", "scikit-learn", "numba", "pandas", "flowio", "flowutils", "flowkit"),
-    *("matplotlib", "snakemake", "flowsom", "igraph", "umap-learn"),
+    *("matplotlib", "seaborn", "snakemake", "flowsom", "igraph", "umap-learn"),
 )
 
 
@@ -33,7 +33,7 @@ class Provenance:
 def describe_run(project: CheckedProject) -> Provenance:
     config = project.config
     named = [config.get("samples"), config["panel"], config["cells"]["compensate"], config["populations"]["names"]]
-    named += [config["cells"].get("workspace")]
+    named += [config["cells"].get("workspace"), config["figures"].get("style")]
     named += [analysis.get("table") for analysis in config["analyses"].values()]
     inputs = {text: typed_path(Path(), text) for text in named if text}
     return Provenance(

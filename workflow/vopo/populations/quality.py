@@ -63,6 +63,7 @@ class EventCounts:
 
 @dataclass(frozen=True)
 class Quality:
+    samples: list[str]
     ranges: Matrix
     """Markers x 2: the span that each marker's bins divide evenly."""
     distributions: Matrix
@@ -77,6 +78,11 @@ class Quality:
     """For each sample, the marker that made it an outlier, or else that in which it differs most from its nearest."""
     odd_shifts: Vector
     """Its mean less those samples', in deviations of the marker between cells."""
+
+    @property
+    def outlying_samples(self) -> list[str]:
+        """The most remote first."""
+        return [self.samples[row] for row in np.argsort(-self.remoteness, kind="stable") if self.outliers[row]]
 
     def has_telling_marker(self, sample: int) -> bool:
         return bool(abs(self.odd_shifts[sample]) >= LEAST_TELLING_SHIFT)
@@ -93,7 +99,7 @@ def count_events(samples: list[str], files: Sequence[FileRecord]) -> EventCounts
     )
 
 
-def assess_quality(pool: Pool, frequency: Matrix) -> Quality:
+def assess_quality(pool: Pool, frequency: Matrix, samples: list[str]) -> Quality:
     ranges, distributions = marker_distributions(pool)
     # between square roots of shares, Euclidean distance is Hellinger's, which the biggest populations don't dominate
     centred = np.sqrt(frequency, dtype=np.float64)
@@ -110,6 +116,7 @@ def assess_quality(pool: Pool, frequency: Matrix) -> Quality:
     odd_markers = np.where(has_stray, strays.argmax(axis=1), np.abs(shifts).argmax(axis=1))
     coordinates, explained = _components(products)
     return Quality(
+        samples=samples,
         ranges=ranges,
         distributions=distributions,
         coordinates=coordinates,
