@@ -13,13 +13,17 @@ from vopo.labels import shorten
 from vopo.populations.records import Atlas, PopulationNames, Populations
 
 _SIDE = 4.5
+_LEAST_SPAN = 0.5  # of a well-stained marker's
 _LEAST_KEY_ROW = 0.125
 _MOST_KEY_ROW = 0.17
 
 
 def marker_ranges(atlas: Atlas) -> Matrix:
     """Markers x 2. Up to the 99.9th percentile, so that a rare population's marker doesn't colour others' noise."""
-    return np.quantile(np.ascontiguousarray(atlas.values.T), [0.01, 0.999], axis=1).T
+    low, high = np.quantile(np.ascontiguousarray(atlas.values.T), [0.01, 0.999], axis=1)
+    # or an empty channel's noise would be stretched over every colour
+    least = _LEAST_SPAN * np.quantile(high - low, 0.75, method="higher") or 1
+    return np.column_stack([low, np.maximum(high, low + least)])
 
 
 def population_label(names: PopulationNames, population: int, most: int = 42) -> str:

@@ -24,8 +24,8 @@ NO_CELL = -1
 _PIXELS_PER_INCH = 300
 _HEAD = 0.05
 _TITLE = 0.17
-_BADGE = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
-_BADGE_ROOM = 0.15 * _PIXELS_PER_INCH
+BADGE = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
+BADGE_ROOM = 0.15 * _PIXELS_PER_INCH
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,23 @@ class Canvas:
         for offset in self._dot:
             np.maximum.at(top, middles + offset, cells)
         return top.reshape(self.pixels, self.pixels)
+
+
+def badge_places(cells: Matrix, members: Indices, chosen: Iterable[int], *, room: float) -> dict[int, Vector]:
+    """Each goes where its subset is densest and no other is yet, or above an island that it would hide.
+
+    Places are across and down, and `room` is a badge's size in their units.
+    """
+    badges: dict[int, Vector] = {}
+    for subset in sorted(set(chosen) & set(members.tolist()), reverse=True):
+        places = cells[members == subset][:300]
+        spread = np.sort(cdist(places, places))[:, int(0.35 * len(places))]
+        if spread.min() < room / 2:
+            places = places - np.array([0, room / 2 + 1.7 * spread.min()])
+        taken = np.reshape(list(badges.values()), (-1, 2))
+        is_crowded = (cdist(places, taken) < room).any(axis=1)
+        badges[subset] = places[np.lexsort((spread, is_crowded))[0]]
+    return badges
 
 
 def paint(colours: Matrix, codes: Matrix) -> Matrix:
@@ -105,11 +122,12 @@ class Maps:
         self.title(square, shorten(marker, round(square.side * 14.5)), size=8)
 
     def number_populations(self, squares: Iterable[Square], chosen: Iterable[int]) -> None:
-        badges = self._place_badges(chosen)
+        members = self.populations.labels[self.atlas.centers]
+        badges = badge_places(self.canvas.places, members, chosen, room=BADGE_ROOM)
         for square in squares:
             for population, place in badges.items():
                 x, y = (square.left, square.top) + (place + 0.5) / self.canvas.pixels * square.side
-                self.board.write(x, y, str(population + 1), ha="center", va="center", weight="bold", bbox=_BADGE)
+                self.board.write(x, y, str(population + 1), ha="center", va="center", weight="bold", bbox=BADGE)
 
     def add_to(self, gallery: Gallery, name: str, table: pd.DataFrame) -> None:
         """The table's index is the cells that it has rows for."""
@@ -118,17 +136,3 @@ class Maps:
         cells = pd.DataFrame(self.atlas.coordinates, columns=[f"{method} 1", f"{method} 2"])
         cells.insert(0, "sample", np.array(self.populations.samples, dtype=object)[self.atlas.owners])
         gallery.add(name, self.board.figure, pd.concat([cells.loc[table.index], table], axis=1).round(3))
-
-    def _place_badges(self, chosen: Iterable[int]) -> dict[int, Vector]:
-        """Each goes where its population is densest and no other is yet, or above an island that it would hide."""
-        members = self.populations.labels[self.atlas.centers]
-        badges: dict[int, Vector] = {}
-        for population in sorted(set(chosen) & set(members.tolist()), reverse=True):
-            places = self.canvas.places[members == population][:300]
-            spread = np.sort(cdist(places, places))[:, int(0.35 * len(places))]
-            if spread.min() < _BADGE_ROOM / 2:
-                places = places - np.array([0, _BADGE_ROOM / 2 + 1.7 * spread.min()])
-            taken = np.reshape(list(badges.values()), (-1, 2))
-            is_crowded = (cdist(places, taken) < _BADGE_ROOM).any(axis=1)
-            badges[population] = places[np.lexsort((spread, is_crowded))[0]]
-        return badges

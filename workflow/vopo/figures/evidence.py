@@ -1,13 +1,14 @@
 """Does it predict? The outcome's own charts, the permutations, and the cells beside the null models."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 
-from vopo.evaluation.findings import Significance, Summary
+from vopo.evaluation.findings import PermutationTest, Significance, Summary
 from vopo.evaluation.tables import permutation_table
 from vopo.figures.charts import draw_chart
 from vopo.figures.colours import ACCENT, ALERT, INK, PALE
@@ -24,7 +25,7 @@ from vopo.project.design import Design
 _BINS = 40
 
 
-class _Predictor(NamedTuple):
+class Predictor(NamedTuple):
     label: str
     score: Estimate
     colour: str
@@ -47,17 +48,11 @@ def draw_permutations(gallery: Gallery, significance: Significance, metric: Metr
             "Outcomes shuffled, unadjusted": significance.unadjusted,
         }
     lowest = -1 if significance.is_partial_correlation else metric.lowest
-    edges = np.linspace(lowest, 1, _BINS + 1)
     figure = blank_figure(HALF_WIDTH, HALF_WIDTH)
     grid = add_panels(figure, rows=len(tests), sharex=not significance.is_partial_correlation)
     for axes, (title, test) in zip(grid, tests.items(), strict=True):
-        sns.histplot(
-            x=np.clip(test.permuted, lowest, 1), bins=edges, element="step", color=PALE, alpha=1, lw=0, ax=axes
-        )
-        axes.axvline(test.observed, color=ALERT, linewidth=1.6, label="True outcomes")
+        draw_shuffled(axes, test, lowest)
         axes.set_title(f"{title}\np = {test.p_value:.2g} from {len(test.permuted):,} permutations")
-        axes.set_ylabel("Permutations")
-        axes.locator_params(axis="y", integer=True, nbins=4)
     grid[-1].set_xlabel(f"{metric.title} of the quick model")
     if significance.is_partial_correlation:
         grid[0].set_xlabel("Partial correlation of the quick model")
@@ -66,8 +61,16 @@ def draw_permutations(gallery: Gallery, significance: Significance, metric: Metr
     gallery.add("permutations", figure, permutation_table(significance))
 
 
+def draw_shuffled(axes: Axes, test: PermutationTest, lowest: float) -> None:
+    edges = np.linspace(lowest, 1, _BINS + 1)
+    sns.histplot(x=np.clip(test.permuted, lowest, 1), bins=edges, element="step", color=PALE, alpha=1, lw=0, ax=axes)
+    axes.axvline(test.observed, color=ALERT, linewidth=1.6, label="True outcomes")
+    axes.set_ylabel("Permutations")
+    axes.locator_params(axis="y", integer=True, nbins=4)
+
+
 def draw_null_models(gallery: Gallery, summary: Summary, design: Design) -> None:
-    predictors = list(_predictors(summary, design))
+    predictors = list(predictors_of(summary, design))
     if len(predictors) == 1:
         return
     metric = summary.metric
@@ -75,26 +78,32 @@ def draw_null_models(gallery: Gallery, summary: Summary, design: Design) -> None
         {"predictor": label, metric.key: score.value, "low": score.low, "high": score.high}
         for label, score, _ in predictors
     )
-    colours = [predictor.colour for predictor in predictors]
     figure, axes = one_panel(WIDTH, 0.6 + 0.28 * len(table))
-    axes.axvline(metric.chance, **GUIDE)
-    axes.hlines(table.index, table["low"], table["high"], colors=colours, linewidth=1.4)
-    axes.scatter(table[metric.key], table.index, color=colours, s=26, zorder=3, clip_on=False)
+    draw_scores(axes, predictors, metric)
     name_rows(axes, table["predictor"], size=8)
     name_rows(axes, [f" {with_interval(predictor.score)}" for predictor in predictors], right=True, size=8)
-    axes.spines["left"].set_visible(False)
-    axes.grid(axis="x")
-    axes.set(xlim=(metric.lowest, 1), ylim=(len(table) - 0.5, -0.5))
     axes.set_xlabel(f"{metric.title} with its 95% interval (dashed: chance)")
     gallery.add("baselines", figure, table)
 
 
-def _predictors(summary: Summary, design: Design) -> Iterator[_Predictor]:
-    yield _Predictor("The cells", summary.score, ACCENT)
+def draw_scores(axes: Axes, predictors: Sequence[Predictor], metric: Metric) -> None:
+    """A row for each, with its interval."""
+    rows = range(len(predictors))
+    _, scores, colours = zip(*predictors, strict=True)
+    axes.axvline(metric.chance, **GUIDE)
+    axes.hlines(rows, [score.low for score in scores], [score.high for score in scores], colors=colours, linewidth=1.4)
+    axes.scatter([score.value for score in scores], rows, color=colours, s=26, zorder=3, clip_on=False)
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x")
+    axes.set(xlim=(metric.lowest, 1), ylim=(len(rows) - 0.5, -0.5), yticks=[])
+
+
+def predictors_of(summary: Summary, design: Design) -> Iterator[Predictor]:
+    yield Predictor("The cells", summary.score, ACCENT)
     if summary.adjustment and summary.adjustment.score:
-        yield _Predictor("The cells, adjusted", summary.adjustment.score, ACCENT)
+        yield Predictor("The cells, adjusted", summary.adjustment.score, ACCENT)
     if summary.holdout and summary.holdout.score:
-        yield _Predictor("The cells, on holdout samples", summary.holdout.score, ACCENT)
+        yield Predictor("The cells, on holdout samples", summary.holdout.score, ACCENT)
     labels = {
         "batch": f"Batch alone ({shorten(design.batch_name, 30)})",
         "cell_count": "Number of cells alone",
@@ -103,6 +112,6 @@ def _predictors(summary: Summary, design: Design) -> Iterator[_Predictor]:
     }
     for name, label in labels.items():
         if name in summary.null_models:
-            yield _Predictor(label, summary.null_models[name], INK)
+            yield Predictor(label, summary.null_models[name], INK)
     if summary.gain:
-        yield _Predictor("Cells and covariates", summary.gain.together, ACCENT)
+        yield Predictor("Cells and covariates", summary.gain.together, ACCENT)
