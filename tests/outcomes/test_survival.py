@@ -85,7 +85,7 @@ def test_a_hazard_ratio_and_its_interval_are_lifelines(adjusted):
     effects = outcomes.contrast().effects(np.column_stack([3 + 7 * measure, -measure]), nuisance)
     columns = ["exp(coef)", "exp(coef) lower 95%", "exp(coef) upper 95%"]
     assert np.array(effects.shifts)[:, 0] == pytest.approx(expected[columns].to_numpy(float), rel=1e-4)
-    assert effects.direction.tolist() == ["rises with risk", "falls with risk"]
+    assert list(map(outcomes.contrast().direction, effects.signs)) == ["rises with risk", "falls with risk"]
 
 
 def test_a_measure_that_only_follows_age_is_significant_until_age_is_allowed_for():
@@ -114,7 +114,7 @@ def test_a_measure_without_a_finite_hazard_ratio_gets_none():
     nuisance = np.column_stack([np.ones(20), batch])
     effects = outcomes.contrast().effects(measures, nuisance)
     assert np.isnan(effects.shifts.estimate).all()
-    assert effects.direction.tolist() == ["rises with risk", "none", "none"]
+    assert effects.signs.tolist() == [1, 0, 0]
     assert outcomes.contrast().p_values(measures, nuisance) == pytest.approx([0, 1, 1], abs=0.01)
 
 

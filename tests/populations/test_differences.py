@@ -6,19 +6,22 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 
 from designs import outcomes_of
+from findings import findings_of
 from vopo.clustering.settings import Cohort
 from vopo.evaluation.settings import CrossValidation
 from vopo.features.settings import FeatureChoice
 from vopo.features.variables import select_variables
-from vopo.populations.differences import compare_populations
 from vopo.populations.differentiation import differentiate, differentiation_scores
 from vopo.populations.importance import population_importance
+from vopo.populations.measures import SHARE, Measures
+from vopo.populations.records import Atlas
+from vopo.populations.renaming import rename
 from vopo.populations.tables import population_table, state_table
 
 
 def tables(populations, design):
-    differences = compare_populations(populations, design, np.zeros((len(populations.ids), 6)))
-    return [make(populations, populations.drafted_names, differences) for make in (population_table, state_table)]
+    differences = findings_of(populations, design).parts["cells"]
+    return [make(populations, rename(populations, {}, ""), differences) for make in (population_table, state_table)]
 
 
 def test_the_top_population_is_the_planted_cells(cohort):
@@ -30,23 +33,37 @@ def test_the_top_population_is_the_planted_cells(cohort):
     frequency = cohort.populations.frequency[:, table.index[0]]
     assert top["frequency_case"] == pytest.approx(np.median(frequency[1::2]))
     assert top["p_value"] == pytest.approx(stats.mannwhitneyu(frequency[::2], frequency[1::2]).pvalue)
-    assert table["fdr"].to_numpy() == pytest.approx(stats.false_discovery_control(table["p_value"]))
+    assert (top["finding"], top["stable"]) == (1, "yes")
+    assert sorted(table.index) == list(range(len(cohort.populations.ids)))
 
 
-def test_a_state_marker_that_rises_in_one_population_comes_first(cohort):
-    means = cohort.populations.state_means.copy()
-    means[1::2, 4, cohort.populations.state_markers.index("pS6")] += 1
-    top = tables(replace(cohort.populations, state_means=means), cohort.design)[1].iloc[0]
-    assert (top["population"], top["marker"]) == (cohort.populations.ids[4], "pS6")
+def with_type_levels(cohort, change):
+    types = cohort.populations.types
+    means = types.state_means.copy()
+    change(means)
+    return replace(cohort.populations, types=replace(types, state_means=means))
+
+
+def test_a_state_marker_that_rises_in_one_type_comes_first_with_a_blank_population(cohort):
+    largest = cohort.populations.types.mean_frequency.argmax()
+
+    def rise(means):
+        means[1::2, largest, cohort.populations.state_markers.index("pS6")] += 1
+
+    top = tables(with_type_levels(cohort, rise), cohort.design)[1].iloc[0]
+    assert (top["population"], top["marker"]) == ("", "pS6")
+    assert top["cell_type"] == cohort.populations.types.drafted_names[largest]
     assert top["shift"] == pytest.approx(1, abs=0.1)
 
 
-def test_a_population_that_one_class_lacks_has_no_state_marker_test(cohort):
-    means = cohort.populations.state_means.copy()
-    means[::2, 2] = np.nan
-    last = tables(replace(cohort.populations, state_means=means), cohort.design)[1].tail(5)
-    assert set(last["population"]) == {cohort.populations.ids[2]}
-    assert last["p_value"].isna().all()
+def test_a_type_that_one_class_lacks_has_no_state_marker_test(cohort):
+    def remove(means):
+        means[::2, 2] = np.nan
+
+    table = tables(with_type_levels(cohort, remove), cohort.design)[1]
+    own = table[(table["cell_type"] == cohort.populations.types.drafted_names[2]) & (table["population"] == "")]
+    assert len(own) == 5
+    assert own["p_value"].isna().all()
 
 
 def test_a_difference_that_is_all_batch_is_no_evidence(cohort):
@@ -85,8 +102,9 @@ def test_the_classifier_relies_most_on_the_planted_frequency(cohort, kinds):
     variables = select_variables(cohort.features, names, FeatureChoice(kinds, 40, "largest"), found.samples)
     settings = CrossValidation("forest", trees=300, splits=6, stratify=True, seed=1)
     importance = population_importance(found, variables, cohort.design.outcomes, settings)
-    assert np.unravel_index(np.nanargmax(importance), importance.shape) == (cohort.planted, 0)
-    assert np.isnan(importance[:, 1:]).all() == ("functional" not in kinds)
+    subset, measure = np.unravel_index(np.nanargmax(importance), importance.shape)
+    assert (Measures.of(found).types[subset], measure) == (found.population_types[cohort.planted], SHARE)
+    assert np.isnan(importance[:, 2:]).all() == ("functional" not in kinds)
 
 
 def test_scores_follow_the_papers_formula():
@@ -108,19 +126,24 @@ def test_a_cell_far_from_every_profile_takes_the_nearests_weight():
 def test_each_statistic_is_the_one_it_is_named_for():
     values = np.random.default_rng(0).normal(size=(20, 5))
     before, after = np.split(values, 2)
+    nothing = np.ones((20, 1))
     pairs = outcomes_of(np.repeat([0, 1], 10), "ab", subjects=np.tile(np.arange(10), 2)).contrast()
     rank_sum = stats.mannwhitneyu(before, after, method="exact").pvalue
-    assert pairs.statistics(values, "rank_sum").unsigned == pytest.approx(rank_sum)
-    assert pairs.statistics(values, "signed_rank").unsigned == pytest.approx(stats.wilcoxon(before, after).pvalue)
-    assert pairs.statistics(values, "fold_change").signed == pytest.approx((after - before).mean(axis=0))
-    correlations = outcomes_of(values[:, 0]).contrast().statistics(values, "correlation").signed
+    assert pairs.statistics(values, "rank_sum", nothing).unsigned == pytest.approx(rank_sum)
+    assert pairs.statistics(values, "signed_rank", nothing).unsigned == pytest.approx(
+        stats.wilcoxon(before, after).pvalue
+    )
+    assert pairs.statistics(values, "fold_change", nothing).signed == pytest.approx((after - before).mean(axis=0))
+    correlations = outcomes_of(values[:, 0]).contrast().statistics(values, "correlation", nothing).signed
     assert correlations == pytest.approx(stats.spearmanr(values).statistic[0])
 
 
 def test_the_planted_cells_score_highest_unless_the_subset_hides_them(cohort):
+    atlas = Atlas("pca", cohort.cells[::20, :2], cohort.cells[::20], cohort.owners[::20], cohort.centers[::20])
+
     def score(design, samples):
         settings = {"samples": samples, "statistic": "auto", "alpha": 5}
-        return differentiate(cohort.cells[::20], cohort.features, cohort.populations, design, **settings)
+        return differentiate(atlas, cohort.features, cohort.populations, design, **settings)
 
     planted, samples = cohort.is_planted[::20], cohort.design.samples
     scores = score(cohort.design, samples)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from designs import design_of
+from findings import findings_of
 from vopo.figures.atlas import draw_atlas_by_marker, draw_atlas_by_population
 from vopo.figures.canvas import Canvas, as_bytes, paint
 from vopo.figures.differences import draw_differences
@@ -10,7 +11,6 @@ from vopo.figures.gallery import open_gallery
 from vopo.figures.outcome_maps import draw_atlas_by_outcome, draw_differentiation, draw_functional_maps
 from vopo.figures.populations import draw_population_markers, draw_suggested_gates
 from vopo.populations.atlas import embed
-from vopo.populations.differences import compare_populations
 from vopo.populations.differentiation import differentiate
 from vopo.populations.gating import suggest_gates
 from vopo.populations.records import Atlas
@@ -21,10 +21,6 @@ from vopo.populations.renaming import rename
 def atlas(cohort):
     cells = cohort.cells[::50]
     return Atlas("pca", embed(cells, method="pca", seed=1), cells, cohort.owners[::50], cohort.centers[::50])
-
-
-def compare(cohort, design):
-    return compare_populations(cohort.populations, design, np.zeros((len(cohort.populations.ids), 6)))
 
 
 def test_a_cell_is_painted_at_its_place_in_its_colour():
@@ -39,7 +35,7 @@ def test_every_figure_comes_with_its_numbers_whatever_the_names(cohort, atlas, t
     populations = cohort.populations
     names = rename(populations, {each: f"$\\bad{{ {each}$" for each in populations.ids + populations.types.ids}, "")
     settings = {"samples": design.samples, "statistic": "auto", "alpha": 5}
-    scores = differentiate(atlas.values, cohort.features, populations, design, **settings)
+    scores = differentiate(atlas, cohort.features, populations, design, **settings)
     with open_gallery(tmp_path) as gallery:
         draw_atlas_by_marker(gallery, atlas, populations)
         draw_atlas_by_population(gallery, atlas, populations, names)
@@ -48,11 +44,11 @@ def test_every_figure_comes_with_its_numbers_whatever_the_names(cohort, atlas, t
         draw_differentiation(gallery, atlas, populations, scores, [cohort.planted])
         draw_functional_maps(gallery, atlas, populations, scores)
         draw_suggested_gates(gallery, populations, names, suggest_gates(cohort.pool, populations.labels), atlas, [1])
-        draw_differences(gallery, populations, names, compare(cohort, design), design)
+        draw_differences(gallery, findings_of(populations, design, names=names), "cells", design)
 
     assert [len(list(tmp_path.glob(f"*.{kind}"))) for kind in ("png", "pdf", "tsv")] == [11, 11, 11]
     dots = pd.read_csv(tmp_path / "population_frequencies.tsv", sep="\t").head(16)
-    assert set(dots["name"]) == {names.names[cohort.planted]}
+    assert dots["name"].str.startswith("$\\bad{").all()
     assert dots["value"].to_numpy() == pytest.approx(100 * populations.frequency[:, cohort.planted])
     assert pd.read_csv(tmp_path / "atlas_groups.tsv", sep="\t")["outcome"].value_counts().nunique() == 1
 
@@ -60,10 +56,9 @@ def test_every_figure_comes_with_its_numbers_whatever_the_names(cohort, atlas, t
 def test_a_quantity_is_drawn_for_the_samples_that_have_it(cohort, atlas, tmp_path):
     samples = cohort.design.samples[:12]
     design = design_of(range(12), subjects=samples[:6] * 2, samples=samples)
-    names = rename(cohort.populations, {}, "")
     with open_gallery(tmp_path) as gallery:
         draw_atlas_by_outcome(gallery, atlas, cohort.populations, design)
-        draw_differences(gallery, cohort.populations, names, compare(cohort, design), design)
+        draw_differences(gallery, findings_of(cohort.populations, design), "cells", design)
     for figure in ("atlas_groups", "population_frequencies"):
         drawn = pd.read_csv(tmp_path / f"{figure}.tsv", sep="\t")
         assert dict(zip(drawn["sample"], drawn["outcome"], strict=True)) == dict(zip(samples, range(12), strict=True))

@@ -30,6 +30,7 @@ from vopo.outcomes.scores import Accuracy, Estimate, Metric
 from vopo.planning.check import check_project
 from vopo.planning.jobs import plan_jobs
 from vopo.planning.report import notes_without_folders
+from vopo.populations.findings import Findings
 from vopo.records import load_record
 from vopo.report.findings import Album, AnalysisFindings, CohortFindings
 from vopo.report.page import format_number, render_report
@@ -112,13 +113,13 @@ def test_the_methods_give_the_real_settings(finished_project):
 
 @pytest.mark.parametrize("verdict", [*Verdict, None])
 def test_populations_are_findings_only_with_a_signal(finished, verdict):
-    differences = finished.analysis.differences
-    top = differences.order[0]
+    findings = finished.analysis.findings
+    top = replace(findings.leads[0], rank=1)
+    part = replace(findings.parts[top.part], rows=[top, *findings.parts[top.part].rows])
     summary = replace(finished.analysis.summary, verdict=verdict)
-    html = finished.render(summary=summary, differences=replace(differences, fdr=differences.fdr / 100))
+    html = finished.render(summary=summary, findings=Findings({top.part: part}, [(top.part, 0)]))
     unfolded = words(re.sub(r"<details>.*?</details>", "", html, flags=re.DOTALL))
-    finding = f"{finished.cohort.names.names[top]}, {differences.direction[top, 0]}"
-    assert (finding in unfolded) == (verdict is Verdict.SIGNAL)
+    assert (f"{top.what}, {top.test.wording}" in unfolded) == (verdict is Verdict.SIGNAL)
     assert ("These are not findings" in unfolded) == (verdict is not Verdict.SIGNAL)
 
 

@@ -92,13 +92,13 @@ use rule job as difference_figures with:
     """Draw how the samples and their populations differ with the outcome."""
     input:
         populations=of_cells(rules.populations.output.populations),
-        names=of_cells(rules.name_populations.output.names),
-        differences=rules.differences.output.differences,
+        findings=rules.findings.output.findings,
         quality=of_cells(rules.quality.output.quality),
     output:
         folder=directory("work/analyses/{analysis}/{part}figures/differences"),
         previews="work/analyses/{analysis}/{part}figures/differences.json",
     params:
+        label=of_part("label"),
         design=of_part("design"),
 
 
@@ -109,12 +109,13 @@ use rule job as map_figures with:
         names=of_cells(rules.name_populations.output.names),
         gates=of_cells(rules.populations.output.gates),
         atlas=of_cells(rules.embed.output.atlas),
-        differences=rules.differences.output.differences,
+        findings=rules.findings.output.findings,
         differentiation=rules.differentiate.output.differentiation,
     output:
         folder=directory("work/analyses/{analysis}/{part}figures/maps"),
         previews="work/analyses/{analysis}/{part}figures/maps.json",
     params:
+        label=of_part("label"),
         design=of_part("design"),
 
 

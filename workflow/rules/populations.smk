@@ -25,7 +25,7 @@ use rule job as name_populations with:
 
 
 use rule job as differences with:
-    """Test each population's frequency and state markers against the outcome, and measure their importance."""
+    """Test the cell types' and populations' frequencies and state markers, and measure their importance."""
     input:
         variables=rules.select.output.variables,
         populations=of_cells(rules.populations.output.populations),
@@ -34,6 +34,19 @@ use rule job as differences with:
     params:
         design=of_part("design"),
         settings=of_analysis("validation"),
+        visits=of_part("visits"),
+        label=of_part("label"),
+        source=source_name,
+
+
+use rule job as findings with:
+    """Rank the differences of all parts in one list, under one false discovery rate."""
+    input:
+        differences=of_own_parts(rules.differences.output.differences),
+        names=of_own_parts(rules.name_populations.output.names),
+    output:
+        findings="work/analyses/{analysis}/findings.json",
+        table="results/analyses/{analysis}/findings.tsv",
 
 
 use rule job as differentiate with:
@@ -49,14 +62,18 @@ use rule job as differentiate with:
         samples=of_part("differentiation.samples"),
         statistic=of_part("differentiation.statistic"),
         alpha=of_part("differentiation.alpha"),
+        visits=of_part("visits"),
 
 
 use rule job as population_tables with:
-    """Write the differences under the populations' names."""
+    """Write every difference, with what is known of its cells."""
     input:
         populations=of_cells(rules.populations.output.populations),
         names=of_cells(rules.name_populations.output.names),
-        differences=rules.differences.output.differences,
+        findings=rules.findings.output.findings,
     output:
+        cell_types="results/analyses/{analysis}/{part}cell_types.tsv",
         table="results/analyses/{analysis}/{part}populations.tsv",
         state_markers="results/analyses/{analysis}/{part}state_markers.tsv",
+    params:
+        label=of_part("label"),

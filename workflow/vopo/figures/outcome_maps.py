@@ -13,6 +13,8 @@ from vopo.figures.gallery import Gallery
 from vopo.figures.groups import Groups
 from vopo.labels import class_label, shorten, shorten_all
 from vopo.outcomes.charts import Scale
+from vopo.outcomes.levels import number_levels
+from vopo.populations.findings import Difference
 from vopo.populations.records import FREQUENCY, STATE, Atlas, Differentiation, Populations
 from vopo.project.design import Design
 
@@ -26,6 +28,7 @@ _SCORE_NAMES = {
 }
 # The colour scale reaches at least this far, so that noise is not stretched to look like signal.
 _LEAST_REACH = {"rank_sum": 2, "signed_rank": 2, "fold_change": 1, "correlation": 0.5}
+_LEAST_SHIFT = 0.5
 
 
 def design_rows(atlas: Atlas, populations: Populations, design: Design) -> Indices:
@@ -35,12 +38,19 @@ def design_rows(atlas: Atlas, populations: Populations, design: Design) -> Indic
     return rows[atlas.owners]
 
 
+def populations_of(rows: Sequence[Difference], populations: Populations) -> list[int]:
+    """The populations to number on a map. A whole type is marked by its largest."""
+    largest = (populations.holds * populations.mean_frequency).argmax(axis=1).tolist()
+    return list(dict.fromkeys(largest[row.cell_type] if row.population is None else row.population for row in rows))
+
+
 def frequency_score_name(scores: Differentiation) -> str:
     return _SCORE_NAMES[scores.statistic]
 
 
 def level_score_name(scores: Differentiation) -> str:
-    return "Shift in mean level" if scores.statistic == "fold_change" else _SCORE_NAMES[scores.statistic]
+    of_statistic = "Shift in mean level" if scores.statistic == "fold_change" else _SCORE_NAMES[scores.statistic]
+    return scores.level_unit or of_statistic
 
 
 def reach_of(values: Matrix, scores: Differentiation) -> float:
@@ -48,11 +58,17 @@ def reach_of(values: Matrix, scores: Differentiation) -> float:
     return max(float(np.quantile(np.abs(values), 0.9995)), _LEAST_REACH[scores.statistic])
 
 
+def level_reach(scores: Differentiation) -> float:
+    """That of all state markers, which share one scale."""
+    levels = scores.signed[:, STATE]
+    return max(float(np.abs(levels).max()), _LEAST_SHIFT) if scores.level_unit else reach_of(levels, scores)
+
+
 def draw_atlas_by_outcome(gallery: Gallery, atlas: Atlas, populations: Populations, design: Design) -> None:
     rows = design_rows(atlas, populations, design)
     match gallery.colouring(design.outcomes):
         case Groups() as levels:
-            maps, outcomes = _map_levels(atlas, populations, levels, rows)
+            maps, outcomes = _map_levels(atlas, populations, levels, rows, design.batches)
         case Scale() as scale:
             maps, outcomes = _map_scale(atlas, populations, scale, rows)
     maps.add_to(gallery, "atlas_groups", outcomes.to_frame("outcome"))
@@ -86,7 +102,7 @@ def draw_functional_maps(gallery: Gallery, atlas: Atlas, populations: Population
     if not populations.state_markers:
         return
     signed = scores.signed[:, STATE]
-    reach = reach_of(signed, scores)
+    reach = level_reach(scores)
     scale = colour_scale(SIGNED, -reach, reach)
     maps = Maps.in_grid(atlas, populations, len(populations.state), footer=0.5)
     for square, marker, values in zip(maps.squares, populations.state_markers, signed.T, strict=True):
@@ -96,13 +112,16 @@ def draw_functional_maps(gallery: Gallery, atlas: Atlas, populations: Population
     maps.add_to(gallery, "functional_maps", pd.DataFrame(signed, columns=populations.state_markers))
 
 
-def _map_levels(atlas: Atlas, populations: Populations, levels: Groups, rows: Indices) -> tuple[Maps, pd.Series]:
+def _map_levels(
+    atlas: Atlas, populations: Populations, levels: Groups, rows: Indices, batches: Sequence[str]
+) -> tuple[Maps, pd.Series]:
     """Each level shows equally many cells, or the one with more samples would look denser everywhere."""
     count = len(levels.levels)
     codes = np.where(rows == NOT_ANALYSED, NOT_ANALYSED, levels.codes[rows])
-    members = [np.flatnonzero(codes == code) for code in range(count)]
-    fewest = min((len(cells) for cells in members if len(cells)), default=0)
-    members = [cells[:fewest] for cells in members]
+    members = _equally_many(codes, count, number_levels(batches)[rows]) if batches else []
+    if not any(map(len, members)):  # no batch holds every level
+        members = _equally_many(codes, count, np.zeros_like(codes))
+    fewest = max(map(len, members))
 
     maps = Maps.in_grid(atlas, populations, count, footer=0.15)
     room = round(maps.squares[0].side * 14)
@@ -115,6 +134,18 @@ def _map_levels(atlas: Atlas, populations: Populations, levels: Groups, rows: In
     maps.board.write(maps.board.width - 0.04, maps.board.height - 0.04, f"{fewest:,} cells each", size=6, ha="right")
     shown = np.sort(np.concatenate(members))
     return maps, pd.Series(np.array(levels.levels)[codes[shown]], shown)
+
+
+def _equally_many(codes: Indices, count: int, batches: Indices) -> list[Indices]:
+    """Each level's cells, as many from each batch as every other's, so that no batch passes for a level."""
+    members: list[list[Indices]] = [[] for _ in range(count)]
+    present = np.isin(np.arange(count), codes)
+    for batch in np.unique(batches):
+        cells = [np.flatnonzero((codes == code) & (batches == batch)) for code in range(count)]
+        fewest = min((len(own) for own, has_any in zip(cells, present, strict=True) if has_any), default=0)
+        for taken, own in zip(members, cells, strict=True):
+            taken.append(own[:fewest])
+    return [np.sort(np.concatenate(taken)) for taken in members]
 
 
 def _map_scale(atlas: Atlas, populations: Populations, outcome: Scale, rows: Indices) -> tuple[Maps, pd.Series]:

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from vopo.arrays import Indices, Matrix, Vector
-from vopo.labels import shorten
+from vopo.labels import class_label, shorten
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.classes import POSITIVE, Classes
 from vopo.outcomes.levels import number_levels
+from vopo.outcomes.linear import slopes
 from vopo.outcomes.ranks import RankTest, Shifts, spearman
 
 ERROR = 0.05
-NO_DIRECTION = "none"
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,10 @@ class Effects:
     """An entry for each column of values."""
 
     shifts: Shifts
-    direction: Vector
-    """Texts, such as "higher in responder"."""
+    signs: Vector
+    """1 or -1; and 0 where the effect is 0, or the test points the other way."""
+    groups: Vector
+    """The class that each sign is about. Empty texts where the outcome has no classes."""
 
 
 class Statistics(NamedTuple):
@@ -63,7 +65,8 @@ class Contrast(ABC):
     def p_values(self, values: Matrix, nuisance: Matrix) -> Vector: ...
 
     @abstractmethod
-    def effects(self, values: Matrix, nuisance: Matrix) -> Effects: ...
+    def effects(self, values: Matrix, nuisance: Matrix, error: float = ERROR) -> Effects:
+        """Each interval misses with the chance `error`."""
 
     @abstractmethod
     def describe_test(self) -> str:
@@ -73,15 +76,28 @@ class Contrast(ABC):
     def describe_effect(self) -> str:
         """What an effect compares, short enough for an axis."""
 
+    def direction(self, sign: float, group: str = "") -> str:
+        """For a table, such as "falls with age"."""
+        return f"{'rises' if sign > 0 else 'falls'} with {self.outcomes.name}"
+
+    def wording(self, sign: float, group: str = "") -> str:
+        """The direction for a sentence, where it must stand alone."""
+        return self.direction(sign, group)
+
     def describe_rise(self) -> str:
         """What a positive signed statistic means."""
-        return f"rises with {self.outcomes.name}"
+        return self.wording(1)
+
+    def rises(self, values: Matrix, nuisance: Matrix) -> Vector:
+        """The effects, as what `describe_rise` says where they are above 0. A ratio is given as its log₂."""
+        estimates = self.effects(values, nuisance).shifts.estimate
+        return np.log2(estimates) if self.level_effect.is_ratio else estimates
 
     def usual_statistic(self) -> str:
         return "correlation"
 
-    def statistics(self, values: Matrix, statistic: str) -> Statistics:
-        correlations = spearman(self.outcomes.targets()[:, 0], values)
+    def statistics(self, values: Matrix, statistic: str, nuisance: Matrix) -> Statistics:
+        correlations = spearman(self.outcomes.targets()[:, 0], values, nuisance)
         return Statistics(np.abs(correlations), correlations)
 
     def group_medians(self, values: Matrix) -> dict[str, Vector]:
@@ -97,12 +113,12 @@ class QuantityContrast(Contrast):
     def p_values(self, values: Matrix, nuisance: Matrix) -> Vector:
         return self._test(nuisance).p_values(values)
 
-    def effects(self, values: Matrix, nuisance: Matrix) -> Effects:
+    def effects(self, values: Matrix, nuisance: Matrix, error: float = ERROR) -> Effects:
         test = self._test(nuisance)
         standardised = self.outcomes.values / self.outcomes.values.std(ddof=1)
-        shifts = test.shifts(values, standardised - standardised.min(), error=ERROR)
-        signs = _z_scores(values, test, self._test(no_nuisance(len(values))))
-        return Effects(shifts, _directions(signs, self.describe_rise(), f"falls with {self.outcomes.name}"))
+        shifts = test.shifts(values, standardised - standardised.min(), error=error)
+        z_scores = _z_scores(values, test, self._test(no_nuisance(len(values))))
+        return Effects(shifts, agreed_signs(z_scores, shifts.estimate), np.full(values.shape[1], ""))
 
     def describe_test(self) -> str:
         between = "Spearman test between subjects"
@@ -123,7 +139,7 @@ class ClassContrast(Contrast):
     def p_values(self, values: Matrix, nuisance: Matrix) -> Vector:
         return self._among_all(self.outcomes.subjects, nuisance).p_values(values)
 
-    def effects(self, values: Matrix, nuisance: Matrix) -> Effects:
+    def effects(self, values: Matrix, nuisance: Matrix, error: float = ERROR) -> Effects:
         """Of more than two classes, the one that stands out most is set against the rest."""
         candidates = np.array([POSITIVE]) if self.outcomes.is_binary else np.unique(self.outcomes.values)
         subjects = self.outcomes.subjects
@@ -132,17 +148,20 @@ class ClassContrast(Contrast):
         z_scores = np.array([_z_scores(values, *pair) for pair in zip(tests, plain_tests, strict=True)])
         picked = np.abs(z_scores).argmax(axis=0)
         # the class is picked after looking, so its interval is widened for the number of candidates
-        error = ERROR / len(candidates)
+        error /= len(candidates)
 
         shifts = np.empty((len(Shifts._fields), values.shape[1]))
-        direction = np.empty(values.shape[1], dtype=object)
         for place in np.unique(picked):
             columns = picked == place
             members = self.outcomes.values == candidates[place]
-            name = self.outcomes.classes[candidates[place]]
             shifts[:, columns] = tests[place].shifts(values[:, columns], members.astype(np.float64), error=error)
-            direction[columns] = _directions(z_scores[place, columns], f"higher in {name}", f"lower in {name}")
-        return Effects(Shifts(*shifts), direction)
+        signs = agreed_signs(z_scores[picked, np.arange(len(picked))], shifts[0])
+        return Effects(Shifts(*shifts), signs, np.array(self.outcomes.classes)[candidates[picked]])
+
+    def rises(self, values: Matrix, nuisance: Matrix) -> Vector:
+        last = len(self.outcomes.classes) - 1
+        test = self._against_the_rest(last, self.outcomes.subjects, nuisance)
+        return test.shifts(values, (self.outcomes.values == last).astype(np.float64), error=ERROR).estimate
 
     def describe_test(self) -> str:
         varies = self.varies_within_subjects()
@@ -156,29 +175,34 @@ class ClassContrast(Contrast):
         if not self.outcomes.is_binary:
             return "the class that stands out, against the rest"
         negative, positive = self.outcomes.classes
-        return f"{shorten(positive, 18)} against {shorten(negative, 18)}"
+        return f"{class_label(shorten(self.outcomes.name, 18), shorten(positive, 18))} against {shorten(negative, 18)}"
+
+    def direction(self, sign: float, group: str = "") -> str:
+        return f"{'higher' if sign > 0 else 'lower'} in {group}"
+
+    def wording(self, sign: float, group: str = "") -> str:
+        return self.direction(sign, class_label(self.outcomes.name, group))
 
     def describe_rise(self) -> str:
-        return f"higher in {self.outcomes.classes[-1]}"
+        return self.wording(1, self.outcomes.classes[-1])
 
     def usual_statistic(self) -> str:
         return "signed_rank" if sum(self.varies_within_subjects()) > 1 else "rank_sum"
 
-    def statistics(self, values: Matrix, statistic: str) -> Statistics:
+    def statistics(self, values: Matrix, statistic: str, nuisance: Matrix) -> Statistics:
         labels = self.outcomes.values
         if statistic == "correlation":
-            correlations = spearman(labels, values)
+            correlations = spearman(labels, values, nuisance)
             return Statistics(np.abs(correlations), correlations)
         if statistic == "fold_change":
-            changes = values[labels == POSITIVE].mean(axis=0) - values[labels == 0].mean(axis=0)
+            changes = slopes((labels == POSITIVE)[:, None], values, nuisance)[0]
             return Statistics(np.abs(changes), changes)
         subjects = self.outcomes.subjects
         if statistic == "rank_sum":  # which ignores pairing
             subjects = number_levels(zip(subjects, labels, strict=True))
-        nothing = no_nuisance(len(subjects))
-        last = self._against_the_rest(len(self.outcomes.classes) - 1, subjects, nothing)
+        last = self._against_the_rest(len(self.outcomes.classes) - 1, subjects, nuisance)
         of_last = last.p_values(values)
-        of_all = of_last if self.outcomes.is_binary else self._among_all(subjects, nothing).p_values(values)
+        of_all = of_last if self.outcomes.is_binary else self._among_all(subjects, nuisance).p_values(values)
         return Statistics(of_all, -np.log10(of_last) * np.sign(last.z_scores(values)))
 
     def group_medians(self, values: Matrix) -> dict[str, Vector]:
@@ -204,5 +228,7 @@ def _z_scores(values: Matrix, adjusted: RankTest, unadjusted: RankTest) -> Vecto
     return z_scores if z_scores.any() else unadjusted.z_scores(values)
 
 
-def _directions(signs: Vector, rise: str, fall: str) -> Vector:
-    return np.select([signs > 0, signs < 0], [rise, fall], NO_DIRECTION)
+def agreed_signs(statistics: Vector, effects: Vector) -> Vector:
+    """The test's signs, where the effect has the same one or could not be estimated."""
+    signs = np.sign(statistics)
+    return np.where(np.isnan(effects) | (np.sign(np.round(effects, 3)) == signs), signs, 0)

@@ -2,15 +2,15 @@
 
 import numpy as np
 import pandas as pd
+from scipy.stats import norm
 from scipy.stats import t as student
 
 from vopo.arrays import Matrix, Vector
-from vopo.outcomes.contrasts import NO_DIRECTION, Contrast, EffectName, Effects
+from vopo.outcomes.contrasts import ERROR, Contrast, EffectName, Effects, agreed_signs
 from vopo.outcomes.cox import RiskSets
 from vopo.outcomes.linear import TINY, normal_scores, orthonormal, unexplained
 from vopo.outcomes.ranks import Shifts
 from vopo.outcomes.risk_groups import fates
-from vopo.outcomes.scores import Z95
 from vopo.outcomes.survival import Survival
 
 # A log hazard ratio with a larger standard error says nothing. It is infinite where a measure orders the events.
@@ -36,7 +36,7 @@ class SurvivalContrast(Contrast):
         statistics = np.abs(correlations) * np.sqrt(freedom / np.maximum(1 - correlations**2, TINY))
         return 2 * student.sf(statistics, freedom)
 
-    def effects(self, values: Matrix, nuisance: Matrix) -> Effects:
+    def effects(self, values: Matrix, nuisance: Matrix, error: float = ERROR) -> Effects:
         known = self._known(nuisance)
         risk_sets = RiskSets.of(*self.outcomes.by_subject())
         means = self.outcomes.subject_means(values)
@@ -45,9 +45,10 @@ class SurvivalContrast(Contrast):
         errors = np.array([fit.errors[0] for fit in fits])
         slopes = np.where(errors < _NO_ESTIMATE, [fit.slopes[0] for fit in fits], np.nan)
 
-        signs = np.where(np.isnan(slopes), self._correlations(values, nuisance)[0], slopes)
-        directions = np.select([signs > 0, signs < 0], [self.describe_rise(), "falls with risk"], NO_DIRECTION)
-        return Effects(Shifts(np.exp(slopes), np.exp(slopes - Z95 * errors), np.exp(slopes + Z95 * errors)), directions)
+        margins = norm.isf(error / 2) * errors
+        ratios = Shifts(np.exp(slopes), np.exp(slopes - margins), np.exp(slopes + margins))
+        signs = agreed_signs(self._correlations(values, nuisance)[0], slopes)
+        return Effects(ratios, signs, np.full(values.shape[1], ""))
 
     def describe_test(self) -> str:
         return "Cox score test of normal scores between subjects"
@@ -55,8 +56,8 @@ class SurvivalContrast(Contrast):
     def describe_effect(self) -> str:
         return "per standard deviation"
 
-    def describe_rise(self) -> str:
-        return "rises with risk"
+    def direction(self, sign: float, group: str = "") -> str:
+        return f"{'rises' if sign > 0 else 'falls'} with risk"
 
     def group_medians(self, values: Matrix) -> dict[str, Vector]:
         """Of the subjects whose fate is known at the time that the figures divide them by."""

@@ -21,6 +21,11 @@ def unexplained(values: Matrix, basis: Matrix) -> Matrix:
     return np.where(np.abs(left) > TINY, left, 0)
 
 
+def slopes(terms: Matrix, values: Matrix, others: Matrix) -> Matrix:
+    """Terms x columns, by least squares beside the `others`. They are 0 in any direction that the others span."""
+    return np.linalg.pinv(unexplained(terms, orthonormal(others)), 1e-7) @ values
+
+
 def partial_correlation(first: Matrix, second: Matrix, basis: Matrix) -> float:
     """Between what the basis leaves of each, over all their columns together. It is 0 if nothing is left of one."""
     first = unexplained(first, basis)

@@ -152,7 +152,9 @@ class RankTest:
     def shifts(self, values: Matrix, outcome: Vector, *, error: float) -> Shifts:
         """The Hodges-Lehmann slope of each column on the outcome, and its interval.
 
-        They are the slopes whose removal leaves a z-score of 0, or one at the edge of significance.
+        They are the slopes whose removal leaves a z-score of 0, or one at the edge of significance. Where most
+        values are tied, as for cells that most samples lack, that slope is 0 even if the test finds a difference. It
+        is then the slope of the means.
         """
         if not (self.between.any() or self.within.any()):
             return Shifts(*np.full((3, values.shape[1]), np.nan))
@@ -171,17 +173,39 @@ class RankTest:
         slopes = np.select([low == -reach, high == reach], [-np.inf, np.inf], np.round((low + high) / 2, 4) + 0.0)
         from_below, from_above, lower, upper = slopes.reshape(4, -1)
         with np.errstate(invalid="ignore"):
-            return Shifts((from_below + from_above) / 2, lower, upper)
+            shifts = np.array([(from_below + from_above) / 2, lower, upper])
+        tied = (np.round(shifts[0], 3) == 0) & (np.abs(self.z_scores(values)) > edge)
+        if tied.any():
+            shifts[:, tied] = self._mean_shifts(values[:, tied], outcome, edge)
+        return Shifts(*shifts)
+
+    def _mean_shifts(self, values: Matrix, outcome: Vector, edge: float) -> Shifts:
+        """By least squares, with the variance from each subject's own residuals."""
+        scale = self._contributions(outcome[:, None]).sum()
+        estimate = self._contributions(values).sum(axis=0) / scale
+        residuals = self._contributions(values - np.outer(outcome, estimate))
+        freedom = max(len(residuals) - self.nuisance_between.shape[1] - 1, 1)
+        margin = edge * np.sqrt((residuals**2).sum(axis=0) * len(residuals) / freedom) / scale
+        return Shifts(estimate, estimate - margin, estimate + margin)
+
+    def _contributions(self, values: Matrix) -> Matrix:
+        """Subjects x columns: what each adds to the product of the values with the first term."""
+        units = self.to_units @ values
+        means = self.to_subjects @ units
+        departures = unexplained(units - means[self.subjects], self.nuisance_within)
+        within = (self.to_subjects > 0) @ (self.within[:, :1] * departures)
+        return self.between[:, :1] * unexplained(means, self.nuisance_between) + within
 
 
-def spearman(outcome: Vector, values: Matrix) -> Vector:
-    """Each column's rank correlation with the outcome; 0 for one that is constant."""
-    return _standard_ranks(outcome[:, None])[:, 0] @ _standard_ranks(values)
+def spearman(outcome: Vector, values: Matrix, nuisance: Matrix) -> Vector:
+    """Each column's partial rank correlation with the outcome; 0 for one that is constant."""
+    basis = orthonormal(nuisance)
+    return _standard_ranks(outcome[:, None], basis)[:, 0] @ _standard_ranks(values, basis)
 
 
-def _standard_ranks(values: Matrix) -> Matrix:
-    centred = rankdata(values, axis=0) - (len(values) + 1) / 2
-    return centred / np.maximum(np.linalg.norm(centred, axis=0), 0.5)
+def _standard_ranks(values: Matrix, basis: Matrix) -> Matrix:
+    left = unexplained(rankdata(values, axis=0), basis)
+    return left / np.maximum(np.linalg.norm(left, axis=0), _TINY)
 
 
 def _inverses(covariances: Matrix) -> Matrix:

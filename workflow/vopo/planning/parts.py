@@ -11,6 +11,7 @@ from vopo.planning.check import CheckedProject
 from vopo.planning.sources import PlannedSource
 from vopo.project.choices import is_installed
 from vopo.project.parts import Part
+from vopo.project.visits import Visits, find_visits
 
 CLUSTERERS = ("kmeans", "flowsom", "leiden")
 
@@ -28,6 +29,7 @@ class PlannedPart(Part):
     variables: int
     """At most."""
     differentiation: PlannedDifferentiation
+    visits: Visits | None
     ways: dict[str, Way]
 
 
@@ -38,6 +40,7 @@ def plan_parts(
     parts = project.parts.get(name, [])
     chosen = project.config["analyses"][name]["differentiation"]
     scored = set(project.differentiation_samples.get(name, []))
+    telling_apart = [*project.config.get("specimen", []), *project.config["analyses"][name]["baseline"]]
     planned = {}
     for folder, part in zip(_folders([part.label for part in parts]), parts, strict=True):
         source = sources[part.source]
@@ -48,6 +51,7 @@ def plan_parts(
             features=own,
             variables=_most_features(own, source),
             differentiation=PlannedDifferentiation(samples, chosen["statistic"], chosen["alpha"]),
+            visits=find_visits(project.sheet, part.design, telling_apart),
             ways=_plan_ways(own, source),
         )
     return planned

@@ -1,144 +1,241 @@
-"""How each population's frequency and state markers differ with an outcome."""
+"""How the frequencies and state markers of one tube's cell types and populations differ with an outcome."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.stats import false_discovery_control
 
-from vopo.arrays import Indices, Matrix, Vector
+from vopo.arrays import Indices, Matrix
 from vopo.evaluation.findings import in_words
 from vopo.evaluation.nuisance import Nuisance
-from vopo.features.rows import values_for
-from vopo.outcomes.base import Outcomes
-from vopo.outcomes.contrasts import NO_DIRECTION, no_nuisance
-from vopo.populations.crowding import p_values_beside_the_rest
-from vopo.populations.findings import Differences, SampleValues
-from vopo.populations.records import FREQUENCY, STATE, Populations
+from vopo.features.rows import rows_of, values_for
+from vopo.outcomes.contrasts import ERROR, Contrast
+from vopo.outcomes.linear import orthonormal, slopes
+from vopo.populations.comparisons import Comparisons, Question
+from vopo.populations.courses import FollowUp
+from vopo.populations.findings import NO_DIRECTION, Comparison, Difference, Differences, Measure, Subset
+from vopo.populations.measures import Measures
+from vopo.populations.records import PopulationNames, Populations
+from vopo.populations.restatements import Place, Restatement, restatements
 from vopo.project.design import Design
+from vopo.project.visits import Visits
 
-FEWEST_SAMPLES = 4
-LEADING = 6
+STABLE = 0.5
+"""The least recurrence of cells that can make a finding."""
 
 
 @dataclass(frozen=True)
-class _Tests:
-    """Populations x measures, filled in as each is tested."""
+class Tested:
+    """One part's differences under the drafted names, before they are ranked with those of the others."""
 
-    p_value: Matrix
-    unadjusted: Matrix
-    effect: Matrix
-    low: Matrix
-    high: Matrix
-    direction: Matrix
+    part: str
+    differences: Differences
+    restatements: list[tuple[int, int]]
+    """Pairs of columns, of which the first restates the second."""
+    course_restatements: list[tuple[int, int]]
 
-    @classmethod
-    def blank(cls, shape: tuple[int, ...]) -> Self:
-        return cls(
-            p_value=np.full(shape, np.nan),
-            unadjusted=np.full(shape, np.nan),
-            effect=np.full(shape, np.nan),
-            low=np.full(shape, np.nan),
-            high=np.full(shape, np.nan),
-            direction=np.full(shape, NO_DIRECTION, dtype=object),
-        )
-
-    def by_evidence(self, measures: int | slice, size: Matrix) -> Indices:
-        """Rank tests tie often in small studies, and then the larger `size` comes first."""
-        p_values = [np.round(np.log(each[:, measures].ravel()), 9) for each in (self.unadjusted, self.p_value)]
-        return np.lexsort((-size[:, measures].ravel(), *p_values))
+    def named(self, names: PopulationNames) -> Self:
+        rows = [
+            replace(row, name=names.type_names[row.cell_type])
+            if row.population is None
+            else replace(row, name=names.names[row.population], parent=names.types_of_populations[row.population])
+            for row in self.differences.rows
+        ]
+        return replace(self, differences=replace(self.differences, rows=rows))
 
 
-def compare_populations(populations: Populations, design: Design, importance: Matrix) -> Differences:
+def compare_populations(
+    populations: Populations,
+    design: Design,
+    importance: Matrix,
+    *,
+    visits: Visits | None = None,
+    part: str = "cells",
+    source: str = "cells",
+) -> Tested:
+    """`importance` is subsets x measures, as in `Measures`."""
+    measures = Measures.of(populations)
+    shape = measures.applies.shape
     contrast = design.outcomes.contrast()
-    tested = measures(design, populations.samples, populations.frequency, populations.state_means, populations.cells)
     nuisance = Nuisance.of(design)
-    tests = _test(tested, design.outcomes, nuisance.matrix)
-    beside_the_rest = p_values_beside_the_rest(tested[..., FREQUENCY], contrast, nuisance.matrix)
-    if beside_the_rest is not None:
-        tests.p_value[:, FREQUENCY] = np.maximum(tests.p_value[:, FREQUENCY], beside_the_rest)
-    size = np.abs(np.log(tests.effect) if contrast.frequency_effect.is_ratio else tests.effect)
-    order = tests.by_evidence(FREQUENCY, np.where(np.isnan(importance), size, importance))
-    state_order = tests.by_evidence(STATE, size)
+    follow_up = FollowUp.of(visits, design.outcomes, nuisance.matrix) if visits else None
+    question, allowed_for = ask(design, visits)
 
-    shown = values_for(design, np.dstack([populations.frequency, populations.state_means]), populations.samples)
-    medians = contrast.group_medians(shown.reshape(len(shown), -1))
+    def of_design(values: Matrix) -> Matrix:
+        return values_for(design, values, populations.samples)
 
-    def sample_values(population: int, measure: int) -> SampleValues:
-        return SampleValues(population, measure, shown[:, population, measure])
+    tested = of_design(measures.scaled)
+    found = question.compare(tested, measures)
+    shown = _Shown(measures, design, populations.samples)
+    values = shown.without(question.nuisance, keeping=design.outcomes.targets())
+    medians = contrast.group_medians(values)
+    unadjusted = shown.as_measured() if allowed_for else None
+    unadjusted_medians = {} if unadjusted is None else contrast.group_medians(unadjusted)
+    found = _agreeing_with(medians, found, design)
+    repeated = restatements(measures, found.p_value, lambda values: question.trends(of_design(values)))
 
-    leading_states = [divmod(place, len(populations.state)) for place in state_order[:LEADING].tolist()]
-    return Differences(
-        test=contrast.describe_test() + (f", allowing for {in_words(nuisance.names)}" if nuisance.terms else ""),
-        is_crowded=beside_the_rest is not None,
+    courses: dict[Place, Comparison] = {}
+    repeated_courses = []
+    if follow_up and follow_up.spans:
+        changes, clearest = follow_up.compare(tested, measures)
+        courses = _courses(changes, clearest, follow_up.spans, contrast)
+        repeated_courses = restatements(measures, changes.p_value, lambda values: follow_up.trends(of_design(values)))
+
+    subsets = _subsets(measures, populations, part, source)
+    kinds = [Measure.SHARE, Measure.SHARE_OF_PARENT, *(Measure.STATE for _ in populations.state_markers)]
+    markers = ["", "", *populations.state_markers]
+    rows = [
+        Difference(
+            **vars(subsets[subset]),
+            measure=kinds[measure],
+            marker=markers[measure],
+            column=column,
+            test=_comparison(found, (subset, measure), contrast),
+            course=courses.get((subset, measure)),
+            medians={group: float(each[column]) for group, each in medians.items()},
+            unadjusted_medians={group: float(each[column]) for group, each in unadjusted_medians.items()},
+            importance=float(importance[subset, measure]),
+        )
+        for column, (subset, measure) in enumerate(np.ndindex(shape))
+        if measures.applies[subset, measure] or kinds[measure] is Measure.SHARE
+    ]
+    differences = Differences(
+        source=source,
+        samples=design.samples,
+        rows=rows,
+        values=values.astype(np.float32),
+        unadjusted_values=None if unadjusted is None else unadjusted.astype(np.float32),
+        test=contrast.describe_test(),
+        allowed_for=in_words(allowed_for),
+        has_batches=bool(design.batch_columns),
+        is_crowded=bool(found.is_crowded.any()),
         effect_method=contrast.effect_method,
         comparison=contrast.describe_effect(),
         frequency_effect=contrast.frequency_effect,
         level_effect=contrast.level_effect,
         is_change=bool(design.baselines),
-        direction=tests.direction,
-        effect=tests.effect,
-        low=tests.low,
-        high=tests.high,
-        p_value=tests.p_value,
-        unadjusted_p_value=tests.unadjusted if nuisance.terms else None,
-        has_batches=bool(design.batch_columns),
-        fdr=np.column_stack([_fdr(tests.p_value[:, FREQUENCY]), _fdr(tests.p_value[:, STATE])]),
-        importance=importance,
-        group_medians={group: each.reshape(shown.shape[1:]) for group, each in medians.items()},
-        order=order,
-        state_order=state_order,
-        leading_frequencies=[sample_values(population, FREQUENCY) for population in order[:LEADING].tolist()],
-        leading_levels=[sample_values(population, STATE.start + marker) for population, marker in leading_states],
+        courses=follow_up
+        and follow_up.summarise(shown.without(nuisance.matrix, keeping=follow_up.groups_at_visits), design.subjects),
+    )
+    return Tested(part, differences, _as_columns(repeated, shape), _as_columns(repeated_courses, shape))
+
+
+def ask(design: Design, visits: Visits | None) -> tuple[Question, list[str]]:
+    """The design's question, and the names of what it allows for."""
+    nuisance = Nuisance.of(design)
+    if visits and (attendance := FollowUp.of(visits, design.outcomes, nuisance.matrix).attendance) is not None:
+        names = list(dict.fromkeys([*nuisance.names, visits.column]))
+        return Question(design.outcomes, np.hstack([nuisance.matrix, attendance])), names
+    return Question(design.outcomes, nuisance.matrix), nuisance.names
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """The design's samples x all measures side by side, in percent or as levels, and less any baselines."""
+
+    measures: Measures
+    design: Design
+    samples: Sequence[str]
+
+    def as_measured(self) -> Matrix:
+        return self._less(np.zeros(1))
+
+    def without(self, nuisance: Matrix, *, keeping: Matrix) -> Matrix:
+        """As if every sample were of the average batch. What cannot be told from the terms to keep stays in."""
+        tested = values_for(self.design, self.measures.scaled, self.samples)
+        fitted = np.zeros_like(tested)
+        wanted = np.full(tested.shape[1:], nuisance.shape[1] > 1)
+        for places, columns, _ in Question(self.design.outcomes, nuisance).by_presence(tested, wanted):
+            present = ~np.isnan(tested[:, *places][:, 0])
+            known = orthonormal(nuisance[present] - nuisance[present].mean(axis=0))
+            kept = np.column_stack([np.ones(len(columns)), keeping[present]])
+            fitted[np.flatnonzero(present)[:, None], *places] = known @ slopes(known, columns, kept)
+        return self._less(fitted)
+
+    def _less(self, fitted: Matrix) -> Matrix:
+        scaled = self.measures.scaled
+        shown = self.measures.unscaled(scaled[rows_of(self.design.samples, self.samples)] - fitted)
+        if self.design.baselines:
+            shown -= self.measures.unscaled(scaled[rows_of(self.design.baselines, self.samples)])
+        return shown.reshape(len(shown), -1)
+
+
+def _agreeing_with(medians: dict[str, Matrix], found: Comparisons, design: Design) -> Comparisons:
+    """No direction is given that the classes' medians contradict.
+
+    The exception is a clear difference within pairs or since baselines, since the medians are not what those compare.
+    """
+    if not design.outcomes.class_sizes():
+        return found
+    by_class = np.array(list(medians.values())).reshape(len(medians), *found.sign.shape)
+    is_named = np.array([found.group == group for group in medians])
+    beyond = found.sign * (np.where(is_named, by_class, 0).sum(axis=0) - by_class)
+    contradicted = (beyond < 0).any(axis=0) & ~(beyond > 0).any(axis=0)
+    if design.baselines or any(design.outcomes.contrast().varies_within_subjects()):
+        contradicted &= found.p_value > ERROR
+    return replace(found, sign=np.where(contradicted, 0, found.sign))
+
+
+def _subsets(measures: Measures, populations: Populations, part: str, source: str) -> list[Subset]:
+    types = populations.types
+    is_sound = [not name.startswith("likely doublets") for name in types.drafted_names]
+    of_types = [
+        Subset(
+            part=part,
+            source=source,
+            cell_type=at,
+            population=None,
+            id=types.ids[at],
+            name=types.drafted_names[at],
+            parent=types.lineages[at],
+            is_stable=bool(is_sound[at] and types.recurrence[at] >= STABLE),
+            place="",
+        )
+        for at in range(measures.type_count)
+    ]
+    return of_types + [
+        Subset(
+            part=part,
+            source=source,
+            cell_type=int(populations.population_types[at]),
+            population=at,
+            id=populations.ids[at],
+            name=populations.drafted_names[at],
+            parent=types.drafted_names[populations.population_types[at]],
+            is_stable=bool(is_sound[populations.population_types[at]] and populations.recurrence[at] >= STABLE),
+            place="",
+        )
+        for at in measures.populations.tolist()
+    ]
+
+
+def _comparison(found: Comparisons, place: Place, contrast: Contrast) -> Comparison:
+    sign = found.sign[place]
+    return Comparison(
+        direction=contrast.direction(sign, found.group[place]) if sign else NO_DIRECTION,
+        wording=contrast.wording(sign, found.group[place]) if sign else "",
+        effect=float(found.effect[place]),
+        low=float(found.low[place]),
+        high=float(found.high[place]),
+        p_value=float(found.p_value[place]),
+        unadjusted_p_value=float(found.unadjusted_p_value[place]),
     )
 
 
-def measures(design: Design, samples: Sequence[str], frequency: Matrix, state_means: Matrix, cells: Vector) -> Matrix:
-    """The design's samples x clusters x (log2 frequency, then state markers), less any baselines."""
-    # half a cell of a typical sample keeps the logarithm finite, and the samples in their order
-    logged = np.log2(frequency.astype(np.float64) + 0.5 / np.median(cells))
-    return values_for(design, np.dstack([logged, state_means]), samples)
+def _courses(
+    changes: Comparisons, clearest: Indices, spans: Sequence[str], contrast: Contrast
+) -> dict[Place, Comparison]:
+    courses = {}
+    for subset, measure in np.ndindex(clearest.shape):
+        course = _comparison(changes, (subset, measure), contrast)
+        if course.wording:
+            change = f"change {spans[clearest[subset, measure]]}"
+            course = replace(course, direction=f"{change} {course.direction}", wording=f"{change} {course.wording}")
+        courses[subset, measure] = course
+    return courses
 
 
-def _test(values: Matrix, outcomes: Outcomes, nuisance: Matrix) -> _Tests:
-    """Each population's frequency in every sample, and its state markers in the samples that have it."""
-    tests = _Tests.blank(values.shape[1:])
-    by_presence = defaultdict(list)
-    for place in np.ndindex(values.shape[1:]):
-        by_presence[np.isnan(values[:, *place]).tobytes()].append(place)
-    for places in by_presence.values():
-        populations, kinds = np.transpose(places)
-        _test_present(tests, (populations, kinds), values[:, populations, kinds], outcomes, nuisance)
-    return tests
-
-
-def _test_present(
-    tests: _Tests, place: tuple[Indices, Indices], values: Matrix, outcomes: Outcomes, nuisance: Matrix
-) -> None:
-    """The columns of `values` have their gaps in the same samples, and so are tested at once."""
-    present = ~np.isnan(values[:, 0])
-    outcomes = outcomes.take(present)
-    if len(outcomes) < FEWEST_SAMPLES or not outcomes.can_be_scored():
-        return
-    values = values[present]
-    nuisance = nuisance[present]
-    contrast = outcomes.contrast()
-    p_values = contrast.p_values(values, nuisance)
-    effects = contrast.effects(values, nuisance)
-    is_adjusted = nuisance.shape[1] > 1
-    tests.p_value[place] = p_values
-    tests.unadjusted[place] = contrast.p_values(values, no_nuisance(len(values))) if is_adjusted else p_values
-    tests.effect[place] = effects.shifts.estimate
-    tests.low[place] = effects.shifts.low
-    tests.high[place] = effects.shifts.high
-    tests.direction[place] = effects.direction
-
-
-def _fdr(p_values: Matrix) -> Matrix:
-    """Benjamini and Hochberg's, over the tests that could be made."""
-    rates = p_values.copy()
-    tested = ~np.isnan(p_values)
-    rates[tested] = false_discovery_control(p_values[tested])
-    return rates
+def _as_columns(pairs: Iterable[Restatement], shape: tuple[int, ...]) -> list[tuple[int, int]]:
+    width = shape[1]
+    return [(first[0] * width + first[1], second[0] * width + second[1]) for first, second in pairs]

@@ -7,18 +7,20 @@ import numpy as np
 from vopo.arrays import Indices, Matrix
 from vopo.features.gaps import column_medians, fill_gaps
 from vopo.features.matrices import Features
-from vopo.features.rows import rows_of
+from vopo.features.rows import rows_of, values_for
 from vopo.outcomes.levels import group_positions
-from vopo.populations.differences import measures
-from vopo.populations.records import Differentiation, Populations
+from vopo.populations.comparisons import Question
+from vopo.populations.differences import ask
+from vopo.populations.records import FREQUENCY, Atlas, Differentiation, Populations
 from vopo.project.design import Design
+from vopo.project.visits import Visits
 
 _TESTS = ("rank_sum", "signed_rank")
 _BLOCK = 2048  # cells whose distances from one solution's profiles stay in the processor's cache
 
 
 def differentiate(
-    cells: Matrix,
+    atlas: Atlas,
     features: Features,
     populations: Populations,
     design: Design,
@@ -26,29 +28,53 @@ def differentiate(
     samples: Sequence[str],
     statistic: str,
     alpha: float,
+    visits: Visits | None = None,
 ) -> Differentiation:
+    """With the statistic `auto`, a state marker's score is its effect in the cell's whole type.
+
+    State markers shape the metaclusters, so cells that respond leave theirs, and little of a shift shows within any.
+    """
     rows = rows_of(samples, design.samples)
-    contrast = design.outcomes.take(rows).contrast()
-    if statistic == "auto":
+    question = ask(design, visits)[0].take(rows).unless_confounded()
+    contrast = question.outcomes.contrast()
+    shows_effects = statistic == "auto"
+    if shows_effects:
         statistic = contrast.usual_statistic()
-    values = measures(design, populations.samples, features.frequency, features.functional, features.cells)[rows]
+    # half a cell of a typical sample keeps the logarithm finite, and the samples in their order
+    logged = np.log2(features.frequency.astype(np.float64) + 0.5 / np.median(features.cells))
+    measures = logged[..., None] if shows_effects else np.dstack([logged, features.functional])
+    values = values_for(design, measures, populations.samples)[rows]
     # a sample without cells in a metacluster is given the others' median, which speaks for neither side
     filled = (fill_gaps(measure, column_medians(measure)) for measure in np.moveaxis(values, 2, 0))
-    by_measure = [contrast.statistics(measure, statistic) for measure in filled]
+    by_measure = [contrast.statistics(measure, statistic, question.nuisance) for measure in filled]
     sizes = np.column_stack([found.unsigned for found in by_measure])
     weights = np.column_stack([found.signed for found in by_measure])
 
-    both = np.hstack([sizes, weights])
-    scores = differentiation_scores(cells, populations.metacluster_profiles, features.solutions, both, alpha=alpha)
-    unsigned, signed = np.hsplit(scores, 2)
+    both = np.hstack([sizes[:, [FREQUENCY]], weights])
+    profiles = populations.metacluster_profiles
+    scores = differentiation_scores(atlas.values, profiles, features.solutions, both, alpha=alpha)
+    unsigned, signed = np.hsplit(scores, [1])
+    if shows_effects:
+        levels = values_for(design, populations.types.state_means.astype(np.float64), populations.samples)[rows]
+        signed = np.hstack([signed, _rises(levels, question)[populations.types.labels[atlas.centers]]])
+    effect = contrast.level_effect
     return Differentiation(
         statistic=statistic,
         rising=contrast.describe_rise(),
+        level_unit=(f"log₂ {effect.label}" if effect.is_ratio else effect.axis) if shows_effects else "",
         alpha=alpha,
-        weights=weights,
+        weights=weights[:, [FREQUENCY]],
         unsigned=-np.log10(np.clip(unsigned, 1e-37, 1)) if statistic in _TESTS else unsigned,
         signed=signed,
     )
+
+
+def _rises(levels: Matrix, question: Question) -> Matrix:
+    """Types x state markers, with 0 where there is no estimate."""
+    rises = np.zeros(levels.shape[1:], np.float32)
+    for places, columns, asked in question.by_presence(levels, np.ones(rises.shape, bool)):
+        rises[places] = asked.outcomes.contrast().rises(columns, asked.nuisance)
+    return np.nan_to_num(rises, posinf=0, neginf=0)
 
 
 def differentiation_scores(

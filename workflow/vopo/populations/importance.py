@@ -1,4 +1,4 @@
-"""How much the classifier relies on each population."""
+"""How much the classifier relies on each cell type and population."""
 
 import numpy as np
 
@@ -7,21 +7,27 @@ from vopo.evaluation.importance import group_importance
 from vopo.evaluation.settings import CrossValidation
 from vopo.features.blocks import Block
 from vopo.outcomes.base import Outcomes
+from vopo.populations.measures import OF_PARENT, SHARE, Measures
 from vopo.populations.records import Populations
 
 
 def population_importance(
     populations: Populations, variables: Block, outcomes: Outcomes, settings: CrossValidation
 ) -> Matrix:
-    """Populations x measures: what the classifier loses without that measure of all the population's metaclusters."""
-    measure_markers = ["", *populations.state_markers]
-    measures = np.array([measure_markers.index(marker) for marker in variables.markers])
-    importance = np.full((len(populations.ids), len(measure_markers)), np.nan)
-    importance[:, np.unique(measures)] = 0
+    """Subsets x measures, as in `Measures`: what the classifier loses without that measure of their metaclusters."""
+    measures = Measures.of(populations)
+    markers = ["", "", *populations.state_markers]
+    of_variables = np.array([markers.index(marker) for marker in variables.markers])
+    importance = np.full(measures.applies.shape, np.nan)
+    importance[:, np.unique(of_variables)] = 0
 
-    owners = populations.metacluster_populations[variables.metaclusters]
-    slots = np.ravel_multi_index((owners, measures), importance.shape)
-    used = np.unique(slots)
-    groups = [np.flatnonzero(slots == slot) for slot in used]
-    importance.flat[used] = group_importance(variables, groups, outcomes, settings)
+    in_types = populations.metacluster_types[variables.metaclusters] == np.arange(measures.type_count)[:, None]
+    in_populations = populations.metacluster_populations[variables.metaclusters] == measures.populations[:, None]
+    groups = {
+        (subset, measure): np.flatnonzero(members & (of_variables == measure))
+        for subset, members in enumerate(np.vstack([in_types, in_populations]))
+        for measure in np.unique(of_variables[members])
+    }
+    importance[*np.transpose(list(groups))] = group_importance(variables, list(groups.values()), outcomes, settings)
+    importance[:, OF_PARENT] = importance[:, SHARE]
     return importance

@@ -167,9 +167,11 @@ class Differentiation:
     statistic: str
     rising: str
     """What a positive signed score means, such as "higher in responder"."""
+    level_unit: str
+    """What the STATE scores are, where they are the effect in each cell's type. Empty where they are the statistic."""
     alpha: float
     weights: Matrix
-    """Each metacluster's signed statistic."""
+    """Each metacluster's signed statistic, of its frequency."""
     unsigned: Matrix
-    """Each atlas cell's score."""
+    """Each atlas cell's score. Like the weights, it is of the FREQUENCY alone."""
     signed: Matrix

@@ -10,7 +10,14 @@ from matplotlib.colors import to_hex
 from vopo.arrays import Indices, Matrix, Vector
 from vopo.figures.atlas import marker_ranges
 from vopo.figures.colours import SEQUENTIAL, SIGNED, group_colours, population_colours
-from vopo.figures.outcome_maps import NOT_ANALYSED, design_rows, frequency_score_name, level_score_name, reach_of
+from vopo.figures.outcome_maps import (
+    NOT_ANALYSED,
+    design_rows,
+    frequency_score_name,
+    level_reach,
+    level_score_name,
+    reach_of,
+)
 from vopo.outcomes.charts import Levels, Scale
 from vopo.populations.records import FREQUENCY, STATE, Differentiation
 from vopo.report.findings import AnalysisFindings, CohortFindings
@@ -104,7 +111,7 @@ def _score_layers(scores: Differentiation, state_markers: Sequence[str], analysi
     yield signed("Difference in frequency", frequencies, reach_of(frequencies, scores), unit)
     if state_markers:
         levels = scores.signed[:, STATE]
-        reach = reach_of(levels, scores)
+        reach = level_reach(scores)
         for marker, values in zip(state_markers, levels.T, strict=True):
             yield signed(f"Difference in {marker}", values, reach, level_score_name(scores))
 

@@ -11,7 +11,7 @@ from vopo.figures.previews import Preview, Previews
 from vopo.files import load
 from vopo.outcomes.charts import Evidence
 from vopo.outcomes.portrayals import Portrayal
-from vopo.populations.findings import Differences
+from vopo.populations.findings import Differences, Findings
 from vopo.populations.quality import EventCounts, Quality
 from vopo.populations.records import Atlas, Differentiation, PopulationNames, Populations
 from vopo.project.design import Design
@@ -73,7 +73,7 @@ class AnalysisFindings:
     summary: Summary
     evidence: Evidence
     album: Album
-    differences: Differences | None = None
+    findings: Findings | None = None
     scores: Differentiation | None = None
     look: Look | None = None
     stability: Stability | None = None
@@ -93,7 +93,7 @@ class AnalysisFindings:
             summary=load_record(named["summary.json"], Summary),
             evidence=load_record(named["evidence.json"], Evidence),
             album=Album.of(f"analyses/{row.analysis}/", own),
-            differences=if_made("differences.json", Differences),
+            findings=if_made("findings.json", Findings),
             scores=load(named["differentiation.npz"], Differentiation) if "differentiation.npz" in named else None,
             look=if_made("look.json", Look),
             stability=if_made("stability.json", Stability),
@@ -103,6 +103,10 @@ class AnalysisFindings:
     @property
     def name(self) -> str:
         return self.row.analysis
+
+    @property
+    def differences(self) -> Differences | None:
+        return next(iter(self.findings.parts.values())) if self.findings else None
 
     @property
     def design(self) -> Design:

@@ -1,37 +1,25 @@
 """The populations, and how they differ with one outcome, as tables."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from vopo.arrays import Indices
 from vopo.outcomes.contrasts import EffectName
-from vopo.populations.findings import Differences
-from vopo.populations.records import FREQUENCY, STATE
+from vopo.populations.findings import FREQUENCIES, Difference, Differences, Measure
 from vopo.report.findings import CohortFindings
 
 MOST_ROWS = 300
 
 
 @dataclass(frozen=True)
-class Finding:
-    population: str
-    marker: str
-    """Empty for a frequency."""
-    direction: str
-    effect: float
-    low: float
-    high: float
-    fdr: float
-
-
-@dataclass(frozen=True)
 class Ranking:
     effect: EffectName
     tested: int
-    passed: list[Finding]
-    """Those within the false discovery rate, the clearest first."""
+    passed: int
+    """How many are within the false discovery rate."""
+    rows: list[Difference]
+    """Those of the table."""
     table: pd.DataFrame
 
 
@@ -45,54 +33,42 @@ def key_rows(cohort: CohortFindings) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def frequency_ranking(cohort: CohortFindings, differences: Differences) -> Ranking:
-    measures = np.full(len(differences.order), FREQUENCY)
-    return _rank(cohort, differences, (differences.order, measures), differences.frequency_effect, "%", factor=100)
+def frequency_ranking(differences: Differences) -> Ranking:
+    return _rank(differences, FREQUENCIES, differences.frequency_effect, "%")
 
 
-def state_ranking(cohort: CohortFindings, differences: Differences) -> Ranking | None:
-    if not cohort.populations.state_markers:
+def state_ranking(differences: Differences) -> Ranking | None:
+    if not differences.of_measure(Measure.STATE):
         return None
-    populations, markers = np.divmod(differences.state_order, len(cohort.populations.state))
-    return _rank(cohort, differences, (populations, STATE.start + markers), differences.level_effect, "level", factor=1)
+    return _rank(differences, [Measure.STATE], differences.level_effect, "level")
 
 
-def _rank(
-    cohort: CohortFindings,
-    differences: Differences,
-    ranked: tuple[Indices, Indices],
-    effect: EffectName,
-    unit: str,
-    *,
-    factor: float,
-) -> Ranking:
-    """`ranked` gives each row's population and measure."""
-    populations = np.array(cohort.names.labels)[ranked[0]]
-    markers = np.array(["", *cohort.populations.state_markers])[ranked[1]]
-    columns = {
-        "population": populations,
-        "marker": np.where(markers == "", None, markers),  # type: ignore[call-overload]
-        "direction": differences.direction[ranked],
-        effect.label: differences.effect[ranked],
-        "95% low": differences.low[ranked],
-        "95% high": differences.high[ranked],
-        "p": differences.p_value[ranked],
-        "FDR": differences.fdr[ranked],
-        "importance": differences.importance[ranked],
-    }
+def _rank(differences: Differences, measures: Collection[Measure], effect: EffectName, unit: str) -> Ranking:
+    rows = [row for row in differences.rows if row.measure in measures]
     heading = f"change in {unit}" if differences.is_change else unit
-    medians = {f"{heading} in {group}": factor * each[ranked] for group, each in differences.group_medians.items()}
-    passed = [
-        Finding(
-            population=populations[row],
-            marker=markers[row],
-            direction=columns["direction"][row],
-            effect=columns[effect.label][row],
-            low=columns["95% low"][row],
-            high=columns["95% high"][row],
-            fdr=columns["FDR"][row],
-        )
-        for row in np.flatnonzero(differences.passes[ranked])
-    ]
-    table = pd.DataFrame(columns).dropna(axis="columns", how="all").assign(**medians)
-    return Ranking(effect, int(np.isfinite(columns["p"]).sum()), passed, table.head(MOST_ROWS))
+    table = pd.DataFrame(_columns(row, effect, heading) for row in rows[:MOST_ROWS])
+    return Ranking(
+        effect=effect,
+        tested=sum(row.test.is_made for row in rows),
+        passed=sum(row.test.passes for row in rows),
+        rows=rows[:MOST_ROWS],
+        table=table.dropna(axis="columns", how="all"),
+    )
+
+
+def _columns(row: Difference, effect: EffectName, heading: str) -> dict[str, object]:
+    measure = {"marker": row.marker} if row.marker else {"share of": row.unit.removeprefix("% of ")}
+    columns = {
+        "direction": row.test.wording,
+        effect.label: row.test.effect,
+        "95% low": row.test.low,
+        "95% high": row.test.high,
+        "p": row.test.p_value,
+        "FDR": row.test.fdr,
+        "p of change": row.course and row.course.p_value,
+        "FDR of change": row.course and row.course.fdr,
+        "importance": row.importance,
+    }
+    medians = {f"{heading} ({group})": median for group, median in row.medians.items()}
+    note = f"finding {row.rank}" if row.rank else None if row.is_stable else "unstable"
+    return {"cells": row.label.removesuffix(row.place)} | measure | columns | medians | {"note": note}

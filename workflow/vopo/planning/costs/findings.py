@@ -21,7 +21,14 @@ def quality(plan: Plan, source: str) -> Cost:
 def differences(plan: Plan, analysis: str, part: str) -> Cost:
     validation = classify(plan, analysis)
     size = select(plan, analysis, part).megabytes + validation.megabytes
-    return Cost(megabytes=size, seconds=20 + plan.analyses[analysis].samples / 10 + validation.seconds)
+    visits = plan.analyses[analysis].parts[part].visits
+    rounds = 1 + len(visits.names) if visits else 1
+    return Cost(megabytes=size, seconds=20 * rounds + plan.analyses[analysis].samples / 5 + validation.seconds)
+
+
+def findings(plan: Plan, analysis: str) -> Cost:
+    samples = sum(len(part.design.samples) for part in plan.analyses[analysis].parts.values())
+    return Cost(megabytes=100 + samples / 10, seconds=5 + samples / 1000)
 
 
 def differentiate(plan: Plan, analysis: str, part: str) -> Cost:

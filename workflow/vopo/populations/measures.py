@@ -1,0 +1,96 @@
+"""All that is measured of the cell types and of the populations within them, in one array."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.populations.records import Populations
+
+SHARE = 0
+OF_PARENT = 1
+SHARES = slice(0, 2)
+LEVELS = slice(2, None)
+FEWEST_CELLS = 5
+"""That a share of them, or a mean, is taken from."""
+
+
+@dataclass(frozen=True)
+class Measures:
+    """The subsets are the types, and then the populations that are less than a whole type.
+
+    Each has these measures: its SHARE of all cells, its share OF_PARENT, and the LEVELS of the state markers.
+    """
+
+    values: Matrix
+    """Samples x subsets x measures, with NaN where a sample has too few cells."""
+    half_cell: Matrix
+    """Subsets x SHARES: that of a typical sample. It keeps logarithms finite, and the samples in their order."""
+    cells: Vector
+    """Each sample's number."""
+    types: Indices
+    """The type that each subset is, or lies in."""
+    populations: Indices
+    """The population that each subset after the types is."""
+    parents: Indices
+    """A number that is the same for the populations of one type, and for the types of one lineage."""
+    applies: Mask
+    """Subsets x measures: false for a share that is always 1, or always that of all cells."""
+
+    @classmethod
+    def of(cls, found: Populations) -> Self:
+        populations = np.flatnonzero(~found.is_whole_type)
+        types = found.types
+        shares = np.hstack([types.frequency, found.frequency[:, populations]]).astype(np.float64)
+        parents = np.hstack([types.parent_frequency, found.parent_frequency[:, populations]]).astype(np.float64)
+        levels = np.hstack([types.state_means, found.state_means[:, populations]])
+        parent_cells = np.rint(parents * found.cells[:, None])
+        cells = np.rint(shares * found.cells[:, None])
+        # from whole cells, so that equal shares are tied
+        of_parent = cells / np.where(parent_cells >= FEWEST_CELLS, parent_cells, np.nan)
+        typical = np.broadcast_arrays(np.median(found.cells), np.median(parent_cells, axis=0))
+
+        applies = np.ones((shares.shape[1], LEVELS.start + levels.shape[2]), bool)
+        applies[:, SHARE] = (cells < found.cells[:, None]).any(axis=0)
+        applies[:, OF_PARENT] = (parent_cells < found.cells[:, None]).any(axis=0) & (cells < parent_cells).any(axis=0)
+        lineages = [types.lineages.index(lineage) for lineage in types.lineages]
+        return cls(
+            values=np.dstack([shares, of_parent, levels]),
+            half_cell=0.5 / np.maximum(np.column_stack(typical), FEWEST_CELLS),
+            cells=found.cells,
+            types=np.concatenate([np.arange(len(types.ids)), found.population_types[populations]]),
+            populations=populations,
+            parents=np.concatenate([lineages, len(types.ids) + found.population_types[populations]]).astype(np.intp),
+            applies=applies,
+        )
+
+    @property
+    def type_count(self) -> int:
+        return len(self.types) - len(self.populations)
+
+    @property
+    def is_type(self) -> Mask:
+        return np.arange(len(self.types)) < self.type_count
+
+    @property
+    def scaled(self) -> Matrix:
+        """As they are tested: shares as their log₂."""
+        return np.dstack([np.log2(self.values[..., SHARES] + self.half_cell), self.values[..., LEVELS]])
+
+    def unscaled(self, scaled: Matrix) -> Matrix:
+        """As they are shown: shares in percent."""
+        shares = np.clip(np.round(2 ** scaled[..., SHARES] - self.half_cell, 12), 0, 1)
+        return np.dstack([100 * shares, scaled[..., LEVELS]])
+
+    @property
+    def scaled_without(self) -> Matrix:
+        """Like `scaled`, but of each subset's type without the subset. With few cells left, levels are the type's."""
+        whole = self.values[:, self.types]
+        own_cells = (self.values[..., SHARE] * self.cells[:, None])[..., None]
+        left = np.maximum(whole[..., SHARE] - self.values[..., SHARE], 0)
+        left_cells = (left * self.cells[:, None])[..., None]
+        pull = np.nan_to_num(own_cells * (self.values - whole)[..., LEVELS]) / np.maximum(left_cells, 1)
+        levels = whole[..., LEVELS] - np.where(left_cells >= FEWEST_CELLS, pull, 0)
+        logged = np.log2(left + self.half_cell[:, SHARE])
+        return np.dstack([logged, logged, levels])
