@@ -11,6 +11,7 @@ from benchmarks import (
     choices,
     cleaning,
     cohorts,
+    findings,
     frequencies,
     kernels,
     overhead,
@@ -32,6 +33,7 @@ PARTS: dict[str, Callable[[Path | None], Iterable[list[Row]]]] = {
     "tables": lambda data: [tables.measure(data and data / "tables/aml_counts")],
     "calibration": lambda data: calibration.measure(),
     "survival": lambda data: survival.measure(),
+    "findings": lambda data: findings.measure(),
     "repeats": lambda data: [repeats.measure()],
     "choices": lambda data: choices.measure(),
 }

@@ -179,7 +179,7 @@ def _agreeing_with(medians: dict[str, Matrix], found: Comparisons, design: Desig
 
 def _subsets(measures: Measures, populations: Populations, part: str, source: str) -> list[Subset]:
     types = populations.types
-    is_sound = [not name.startswith("likely doublets") for name in types.drafted_names]
+    is_sound = [name.casefold() != "likely doublets" for name in types.drafted_names]
     of_types = [
         Subset(
             part=part,
@@ -189,22 +189,24 @@ def _subsets(measures: Measures, populations: Populations, part: str, source: st
             id=types.ids[at],
             name=types.drafted_names[at],
             parent=types.lineages[at],
-            is_stable=bool(is_sound[at] and types.recurrence[at] >= STABLE),
+            # a named type is the same cells whatever the clustering
+            is_stable=bool(types.is_named[at] or (is_sound[at] and types.recurrence[at] >= STABLE)),
+            recurrence=float(types.recurrence[at]),
+            is_named=bool(types.is_named[at]),
             place="",
         )
         for at in range(measures.type_count)
     ]
+    wholes = [of_types[at] for at in populations.population_types]
     return of_types + [
-        Subset(
-            part=part,
-            source=source,
-            cell_type=int(populations.population_types[at]),
+        replace(
+            wholes[at],
             population=at,
             id=populations.ids[at],
             name=populations.drafted_names[at],
-            parent=types.drafted_names[populations.population_types[at]],
-            is_stable=bool(is_sound[populations.population_types[at]] and populations.recurrence[at] >= STABLE),
-            place="",
+            parent=wholes[at].name,
+            is_stable=bool(is_sound[wholes[at].cell_type] and populations.recurrence[at] >= STABLE),
+            recurrence=float(populations.recurrence[at]),
         )
         for at in measures.populations.tolist()
     ]

@@ -37,17 +37,22 @@ class _Hypothesis:
         return self.row.is_stable and bool(self.test.wording)
 
     @property
-    def precedence(self) -> tuple[float, float, bool, float]:
-        """Rank tests tie often in small studies. Then whole types come first, and then the larger effect."""
-        p_value = round(log(self.test.p_value), 9)
-        return p_value, round(log(self.test.unadjusted_p_value), 9), self.row.population is not None, -self.size
+    def precedence(self) -> tuple[float, ...]:
+        """Rank tests tie often in small studies. Then named cells come first, then whole types, then larger effects.
+
+        An effect counts for half in cells that no clustering finds, since their border is then only a threshold.
+        """
+        p_values = [round(log(p_value), 9) for p_value in (self.test.p_value, self.test.unadjusted_p_value)]
+        size = self.size * (1 + self.row.recurrence) / 2
+        return *p_values, not self.row.is_named, self.row.population is not None, -size
 
 
 def rank_findings(parts: Sequence[Tested]) -> Findings:
     hypotheses = sorted((each for part in parts for each in _hypotheses(part)), key=lambda each: each.precedence)
     restated = _restated(hypotheses, parts)
     p_values = np.array([each.test.p_value for each in hypotheses])
-    weighted = p_values / _weights(hypotheses)
+    weights = _weights(hypotheses)
+    weighted = null_share(p_values, weights) * p_values / weights
     folded_from = [
         min((weighted[other] for other in others), default=inf) if each.can_lead else 0
         for each, others in zip(hypotheses, restated, strict=True)
@@ -84,6 +89,15 @@ def focused_rates(weighted: Vector, folded_from: Vector) -> Vector:
     folded = np.searchsorted(np.sort(np.maximum(weighted, folded_from)), thresholds, "right")
     rates = np.minimum.accumulate((thresholds / np.maximum(passed - folded, 1))[::-1])[::-1]
     return np.minimum(rates[np.searchsorted(thresholds, weighted)], 1)
+
+
+def null_share(p_values: Vector, weights: Vector) -> float:
+    """Storey's cautious estimate of the weight of the tests that have nothing to find.
+
+    A rank test of 8 pairs cannot give less than 0.008, so without it a stimulation that moves a third of all measures
+    would have no finding. Counting from the level of the test, and not from 0.5, is safer where tests correlate.
+    """
+    return float(weights.max(initial=0) + weights[p_values > FDR].sum()) / (1 - FDR)
 
 
 def _hypotheses(part: Tested) -> list[_Hypothesis]:

@@ -21,8 +21,8 @@ Place = tuple[int, int]
 Restatement = tuple[Place, Place]
 """The first restates the second."""
 
-SET_APART = 1
-"""A population whose level of a marker is this far from the rest of its type is set apart by it."""
+CLEAR = 0.5
+"""On the transformed scale: a gap that sets a population apart from the rest of its type, or a type's response."""
 BROAD = 1 / 3
 """A type responds as a whole if at least this share of its cells pass from one population to another."""
 
@@ -88,11 +88,12 @@ class _Changes:
             if self._changes_within(member)
             and self.gaps[member, marker] * self._agreement((member, OF_PARENT), whole) > 0
         ]
-        crossing = [member for member in movers if SET_APART <= abs(self.gaps[member, marker]) <= size / BROAD]
+        gaps = np.abs(self.gaps[:, marker])
+        crossing = [member for member in movers if size >= CLEAR and CLEAR <= gaps[member] <= size / BROAD]
         yield from product(product(crossing, _BOTH_SHARES), [whole])
         for member in members.tolist():
             carries = not crossing and self._carries(member, marker)
-            if carries and member in movers:
+            if carries and member in movers and gaps[member] > size:  # or no growth could make the shift
                 yield from product([whole], product([member], _BOTH_SHARES))
             if carries and np.ptp(self.trends[member, marker]) > 2 * size:
                 yield whole, (member, marker)
