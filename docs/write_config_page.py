@@ -61,6 +61,8 @@ def values(schema: Schema) -> str:
             return ", ".join(f"`{word}`" for word in words)
         case {"$ref": reference}:
             return REFERENCES[reference]
+        case {"type": ["string", "object"]}:
+            return "text, or one by name"
         case {"items": items}:
             return f"list of {values(items)}"
         case {"maxProperties": most}:

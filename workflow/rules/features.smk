@@ -53,6 +53,7 @@ use rule job as join with:
         analysis=analyses_with("cells"),
     params:
         places=of_analysis("places"),
+        tables=of_analysis("tables"),
         rows=of_analysis("design.samples"),
 
 
@@ -73,5 +74,6 @@ use rule job as table_variables with:
     wildcard_constraints:
         analysis=analyses_with("table"),
     params:
+        tables=of_analysis("tables"),
         samples=of_analysis("design.samples"),
         baselines=of_analysis("design.baselines"),

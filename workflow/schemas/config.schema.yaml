@@ -31,9 +31,22 @@ properties:
     description: The sample sheet (TSV, CSV or xlsx). It may be left out where every analysis has a table that holds its outcome.
     type: string
   panel:
-    description: The panel, with the columns channel, marker, role and optionally cofactor and aliases.
-    type: string
+    description: "The panel, with the columns channel, marker, role and optionally cofactor and aliases. Or one for each of several [tubes](tubes.md): `{T: config/panel_T.tsv, B: config/panel_B.tsv}`."
+    type: [string, object]
+    minProperties: 1
+    maxProperties: 50
+    propertyNames: {pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,79}$"}
+    additionalProperties: {type: string, minLength: 1}
     default: config/panel.tsv
+  tube:
+    description: With several panels, the sheet's column that names each file's tube. By default the one named tube.
+    type: string
+  specimen:
+    description: "The columns that say which files are one specimen, and so are joined: `[subject, visit]`. By default the subject."
+    type: array
+    items: {type: string}
+    uniqueItems: true
+    default: []
   cohort:
     description: A cohort that vopo puts in data/ before the first run, either `simulated` or the name of a recipe.
     type: string
@@ -233,6 +246,19 @@ properties:
           description: "Predict from the change since each subject's sample with these values: `{timepoint: pre}`."
           $ref: "#/$defs/filter"
           default: {}
+        join:
+          description: A specimen's files that differ in these columns, such as the stimulation, form one row. So do its tubes. A `baseline` among them is subtracted from the others.
+          type: array
+          items: {type: string}
+          uniqueItems: true
+          default: []
+        with_tables:
+          description: Tables of more variables for the same rows, such as gates, plasma proteins or clinical values.
+          type: array
+          items: {type: string}
+          uniqueItems: true
+          maxItems: 50
+          default: []
         batch:
           description: One or several columns of batches, which the verdict allows for. The files' acquisition date and instrument are checked too.
           type: array

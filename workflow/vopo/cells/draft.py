@@ -159,7 +159,7 @@ def _markers_of_other_files(layout: Layout, examples: dict[Layout, Header]) -> I
 def _no_markers(files: list[Path], kinds: Kinds, warnings: list[str]) -> InputError:
     return InputError(
         f"No marker is measured in all of the files ({listed(path.name for path in files)}). "
-        "A project takes the files of one panel: leave out controls and other tubes.",
+        "Leave out controls. If these are tubes, say in the sheet which each is, in a column named tube.",
         *(warnings[:3] or _describe(list(_rows(kinds).values()), kinds)),
     )
 

@@ -21,10 +21,9 @@ def join_sources(blocks: Mapping[str, Block], rows: Sequence[str]) -> Block:
     return Block.joined([no_columns, *labelled]).rows(rows)
 
 
-def join_parts(blocks: Sequence[Block], places: Mapping[str, Mapping[str, str]], rows: Sequence[str]) -> Block:
+def parts_in_rows(blocks: Sequence[Block], places: Mapping[str, Mapping[str, str]]) -> dict[str, Block]:
     """`places` has, for each block's label in turn, the row of each of its samples."""
-    placed = {label: in_rows(block, row_of) for block, (label, row_of) in zip(blocks, places.items(), strict=True)}
-    return join_sources(placed, rows)
+    return {label: in_rows(block, row_of) for block, (label, row_of) in zip(blocks, places.items(), strict=True)}
 
 
 def is_joined(variables: Block) -> bool:

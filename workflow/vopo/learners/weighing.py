@@ -1,5 +1,6 @@
 """How much each source of a joined model is heard, and what they say together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -41,6 +42,15 @@ class JoinedPredictions(Predictions):
     """Sources x fits x samples x outputs."""
     strengths: Matrix
     """Sources x fits."""
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(
+            values=np.concatenate([part.values for part in parts]),
+            priors=np.concatenate([part.priors for part in parts]),
+            departures=np.concatenate([part.departures for part in parts], axis=1),
+            strengths=np.concatenate([part.strengths for part in parts], axis=1),
+        )
 
     def of_sources(self, chosen: Mask) -> Predictions:
         """What the same fits would have predicted from these sources alone."""

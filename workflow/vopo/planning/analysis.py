@@ -7,12 +7,15 @@ from vopo.evaluation.settings import CrossValidation, splits_needed
 from vopo.features.settings import FeatureChoice
 from vopo.learners.base import Learner
 from vopo.learners.choice import choose_learner
-from vopo.planning.check import CheckedProject
+from vopo.planning.checked import CheckedProject
 from vopo.planning.chunks import in_chunks
 from vopo.planning.parts import PlannedPart, plan_parts
 from vopo.planning.sources import PlannedSource
 from vopo.planning.tables import bootstrap_notes, plan_bootstrap, plan_rivals
 from vopo.project.design import Design
+from vopo.project.joining import Joining, PartFiles
+from vopo.project.parts import TABLE
+from vopo.tables.joined import JoinedTable
 from vopo.tables.table import GatedTable
 
 PERMUTATIONS_PER_CHUNK = 250
@@ -27,6 +30,8 @@ class Holdout:
     """Those that are predicted though they have none."""
     samples: list[str]
     """All of the project's, in the order of their files."""
+    parts: dict[str, PartFiles]
+    """By label, the files of the rows that are predicted."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,10 @@ class PlannedAnalysis:
     """Its blocks of cells, by folder."""
     table: GatedTable | None
     """None for an analysis of cells."""
+    joining: Joining | None
+    """None where each row is one file, or one row of a table."""
+    tables: dict[str, JoinedTable]
+    """Those of `with_tables`, by label."""
     features: FeatureChoice
     variables: int
     """At most."""
@@ -51,6 +60,11 @@ class PlannedAnalysis:
     @property
     def samples(self) -> int:
         return len(self.design.samples)
+
+    @property
+    def sources(self) -> list[str]:
+        """The labels of all that it predicts from."""
+        return [*([TABLE] if self.table else self.places), *self.tables]
 
     @property
     def places(self) -> dict[str, dict[str, str]]:
@@ -75,6 +89,7 @@ class PlannedAnalysis:
         has = {
             "cells": self.table is None,
             "table": self.table,
+            "sources": len(self.sources) > 1,
             "model": self.has_model,
             "holdout": self.holdout,
             "stability": self.bootstrap_chunks,
@@ -90,13 +105,17 @@ def plan_analysis(project: CheckedProject, name: str, sources: Mapping[str, Plan
     features = FeatureChoice(chosen["features"], chosen["keep"], chosen["selection"])
     parts = plan_parts(project, name, features, sources)
     learner = choose_learner(chosen["classifier"], trees=chosen["trees"])
-    has_model = not table and bool(learner.storable)
+    tables = project.joined_tables.get(name, {})
+    has_model = not (table or tables or name in project.joinings) and bool(learner.storable)
+    own_variables = len(table.variables) if table else sum(part.variables for part in parts.values())
     return PlannedAnalysis(
         design=design,
         parts=parts,
         table=table,
+        joining=project.joinings.get(name),
+        tables=tables,
         features=features,
-        variables=len(table.variables) if table else sum(part.variables for part in parts.values()),
+        variables=own_variables + sum(len(each.table.variables) * len(each.placings) for each in tables.values()),
         validation=CrossValidation(
             classifier=chosen["classifier"],
             trees=chosen["trees"],
@@ -127,5 +146,9 @@ def _plan_holdout(project: CheckedProject, name: str) -> Holdout | None:
     samples = sorted(project.holdout)
     design = project.holdout_designs.get(name) or project.designs[name].take([])
     # without a filter or baselines, the model applies to every sample that lacks only its outcome
-    unlabelled = [] if chosen["where"] or chosen["baseline"] else sorted(set(samples) - set(design.samples))
-    return Holdout(design, unlabelled, samples) if design.samples or unlabelled else None
+    unlabelled = (
+        [] if chosen["where"] or chosen["baseline"] else sorted(set(project.held_rows[name]) - set(design.samples))
+    )
+    rows = {*design.samples, *unlabelled}
+    parts = {label: files.of_rows(rows) for label, files in project.part_files[name].items()}
+    return Holdout(design, unlabelled, samples, parts) if design.samples or unlabelled else None

@@ -16,6 +16,7 @@ from vopo.cells.reading import Reading, plan_reading
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.files import write_text
 from vopo.planning.new_gates import NewGates
+from vopo.planning.new_tubes import NewTubes, find_rows, find_tubes, specimens_from_names, stimulation_columns
 from vopo.planning.recipes import recipe_folder
 from vopo.planning.stops import Evidence, find_remedies
 from vopo.project.analysis import design_analysis
@@ -27,6 +28,7 @@ from vopo.project.guesses import guess_batch, guess_outcome, guess_subject, outc
 from vopo.project.numbers import with_decimal_points
 from vopo.project.outcome import is_mostly_numbers
 from vopo.project.panel import write_panel
+from vopo.project.parts import CELLS
 from vopo.project.sample_files import file_text, readable
 from vopo.project.sheet import Sheet, read_sheet
 from vopo.project.subjects import subject_like_columns
@@ -41,6 +43,7 @@ _COMMENTS = {
     "outcome": "the column to predict",
     "event": "whether it happened at that time, or follow-up ended; none if nothing is censored",
     "subject": "one subject's samples are never on both sides of a split",
+    "join": "a specimen's files that differ in this form one row",
     "batch": "the result is tested within batches",
     "covariates": "the result allows for these",
 }
@@ -64,7 +67,7 @@ class NewProject:
 
 
 def refuse_to_overwrite(directory: Path) -> None:
-    paths = [directory / "config" / name for name in _FILES]
+    paths = [directory / "config" / name for name in _FILES] + sorted(directory.glob("config/panel_*.tsv"))
     if taken := [path for path in paths if path.exists() or path.is_symlink()]:
         raise InputError(f"{taken[0]} already exists, and vopo init never overwrites. Move it, or name a new folder.")
 
@@ -102,34 +105,88 @@ def from_folder(
     if samples:
         sheet = read_sheet(samples, [path.name for path in offered])
         files = _match(project, sheet, folder, offered)
-        analysis = _name_columns(project, sheet, named)
         paths = {sample: files.get(sample) or folder / file_text(sheet, sample) for sample in sheet.lines}
-        columns = _clean_columns(sheet, analysis["outcome"])
     else:
         files = paths = name_files(offered)
+        sheet = Sheet(folder, {"sample": {sample: sample for sample in files}}, dict.fromkeys(files, 0))
+    subject = named.get("subject") or guess_subject(sheet, named.get("outcome", ""))
+    tubes = find_tubes(sheet, files, subject if samples else None)
+    if samples:
+        others = {name: texts for name, texts in sheet.columns.items() if not tubes or name != tubes.column}
+        analysis = _name_columns(project, replace(sheet, columns=others), named)
+        columns = _clean_columns(sheet, analysis["outcome"])
+    else:
         analysis = {"outcome": "outcome"} | named
         project.to_fill_in.extend([analysis.get("subject", "subject"), *_outcome_columns(analysis)])
         columns = {}
-    draft = draft_panel(sorted(set(files.values())))
+    groups = tubes.files if tubes else {CELLS: list(files.values())}
+    drafts = {tube: draft_panel(sorted(set(own))) for tube, own in groups.items()}
     if samples and len(files) == len(paths):
-        evidence = Evidence.of_files(sheet, files, lambda sample: _plain_reading(files[sample], draft))
-        columns |= _settle(project, evidence, analysis, may_add_columns=True)
+        largest = max(groups, key=lambda tube: len(groups[tube]))
+        own = sheet.without({sample for sample, path in files.items() if path not in set(groups[largest])})
+        evidence = Evidence.of_files(own, files, lambda sample: _plain_reading(files[sample], drafts[largest]))
+        columns |= _settle(project, evidence, analysis, may_add_columns=not tubes)
+    if tubes:
+        top = _add_tubes(project, tubes, drafts, sheet, files, analysis, columns)
+    else:
+        project.writers["panel.tsv"] = partial(write_panel, markers=drafts[CELLS].panel)
+        project.decisions.extend([*drafts[CELLS].notes, *_suggest_join(sheet, analysis)])
+        top = ["panel: config/panel.tsv  # a draft: check each marker's role"]
     columns["file"] = {sample: readable(".." / from_project(path, directory)) for sample, path in paths.items()}
     _add_sheet(project, list(paths), columns)
-    project.writers["panel.tsv"] = partial(write_panel, markers=draft.panel)
-    project.decisions.extend(draft.notes)
     project.decisions.extend(gates.decisions if gates else [])
-    top = ["panel: config/panel.tsv  # a draft: check each marker's role", *_cell_settings(draft, gates)]
+    top += _cell_settings(list(drafts.values()), gates)
     top.append("# correction: {batch: batch}  # align the markers between batches, if the report says that they differ")
-    _add_config(project, top, analysis, gates.workspace if gates else None)
+    _add_config(project, top, analysis, gates.workspace if gates and not tubes else None)
     return project
 
 
-def _cell_settings(draft: Draft, gates: NewGates | None) -> list[str]:
+def _add_tubes(
+    project: NewProject,
+    tubes: NewTubes,
+    drafts: dict[str, Draft],
+    sheet: Sheet,
+    files: dict[str, Path],
+    analysis: Settings,
+    columns: dict[str, dict[str, str]],
+) -> list[str]:
+    """Adds to the analysis and to the sheet's columns, and gives the lines for the top of the config."""
+    project.decisions.extend(tubes.decisions)
+    top = ["panel:  # drafts: check each marker's role"]
+    for tube, draft in drafts.items():
+        project.writers[f"panel_{tube}.tsv"] = partial(write_panel, markers=draft.panel)
+        project.decisions.extend(f"Tube {tube}: {note}" for note in draft.notes)
+        top.append(f"  {_quoted(tube)}: config/panel_{tube}.tsv")
+    top.append(f"tube: {_quoted(tubes.column)}  # the sheet's column that names each file's tube")
+    subject = sheet.find(analysis.get("subject", "subject"))
+    stems = {} if subject else specimens_from_names(sheet, tubes, files)
+    columns |= tubes.new_columns | stems
+    if not (subject or stems):
+        project.to_fill_in[:] = dict.fromkeys([analysis.get("subject", "subject"), *project.to_fill_in])
+        return [*top, "# specimen: [subject, visit]  # which files are joined into one row; by default a subject's"]
+    whole = replace(sheet, columns=sheet.columns | tubes.new_columns | stems)
+    rows = find_rows(whole, tubes.column, [subject] if subject else list(stems), analysis["outcome"])
+    project.decisions.extend(f"A column {name} was drawn from the files' names. Check it." for name in stems)
+    project.decisions.extend(rows.decisions)
+    if rows.join:
+        analysis["join"] = rows.join
+    return [*top, f"specimen: {_typed(rows.specimen)}  # files that agree in this are joined into one row"]
+
+
+def _suggest_join(sheet: Sheet, analysis: Settings) -> list[str]:
+    subject = sheet.find(analysis.get("subject", "subject"))
+    return [
+        f"To predict from all of a subject's files at once, add `join: {_quoted(column)}` to the analysis."
+        for column in (stimulation_columns(sheet, [subject]) if subject else [])
+        if column != analysis["outcome"]
+    ]
+
+
+def _cell_settings(drafts: list[Draft], gates: NewGates | None) -> list[str]:
     lines = []
-    if draft.transform == "none":
+    if all(draft.transform == "none" for draft in drafts):
         lines.append("transform: none  # the files' values are already transformed")
-    elif draft.compensate == "none":
+    elif all(draft.compensate == "none" for draft in drafts):
         lines.append("compensate: none  # the files are partly transformed, so their matrix is a leftover")
     if gates:
         unused = "" if gates.population else "# "

@@ -9,9 +9,10 @@ from typing import Any
 
 from vopo import __version__
 from vopo.files import checksum
-from vopo.planning.check import CheckedProject
+from vopo.planning.checked import CheckedProject
 from vopo.project.config import typed_path
 from vopo.project.sample_files import readable
+from vopo.project.tubes import named_files
 
 _PACKAGES = (
     *("numpy", "scipy", "scikit-learn", "numba", "pandas", "flowio", "flowutils", "flowkit"),
@@ -32,10 +33,7 @@ class Provenance:
 
 def describe_run(project: CheckedProject) -> Provenance:
     config = project.config
-    named = [config.get("samples"), config["panel"], config["cells"]["compensate"], config["populations"]["names"]]
-    named += [config["cells"].get("workspace"), config["figures"].get("style")]
-    named += [analysis.get("table") for analysis in config["analyses"].values()]
-    inputs = {text: typed_path(Path(), text) for text in named if text}
+    inputs = {text: typed_path(Path(), text) for text in named_files(config)}
     return Provenance(
         seed=config["seed"],
         versions={"vopo": __version__, **_installed_versions(), "python": platform.python_version()},

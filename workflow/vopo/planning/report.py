@@ -7,11 +7,12 @@ from pathlib import Path
 from vopo.cells.reading import applied_transform
 from vopo.learners.choice import choose_learner
 from vopo.planning.analysis import PlannedAnalysis
-from vopo.planning.check import CheckedProject
+from vopo.planning.checked import CheckedProject
 from vopo.planning.sources import PlannedSource
 from vopo.planning.tubes import Tube
 from vopo.project.config import typed_path
 from vopo.project.sample_files import readable
+from vopo.project.tubes import named_files
 from vopo.report.settings import ReportedAnalysis, ReportedCells, ReportedCorrection, ReportedProject
 
 _SPILLOVER_CHOICES = ("auto", "own", "none")
@@ -38,10 +39,7 @@ def plan_report(
 
 def notes_without_folders(project: CheckedProject) -> list[str]:
     config = project.config
-    typed = [config.get("samples"), config["panel"], config["cells"]["compensate"], config["populations"]["names"]]
-    typed += [config["cells"].get("workspace")]
-    typed += [analysis.get("table") for analysis in config["analyses"].values()]
-    paths = [*project.files.values(), *(typed_path(Path(), text) for text in typed if text)]
+    paths = [*project.files.values(), *(typed_path(Path(), text) for text in named_files(config))]
     folders = {folder for parent in {path.parent for path in paths} for folder in (parent, parent.absolute())}
     spellings = {spell(folder) + os.sep for folder in folders if folder.name for spell in (str, readable)}
     notes = project.notes

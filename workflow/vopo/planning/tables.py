@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from vopo.features.rows import rows_of
-from vopo.planning.check import CheckedProject
+from vopo.planning.checked import CheckedProject
 from vopo.planning.chunks import in_chunks
 from vopo.project.design import Design
 
@@ -11,11 +11,13 @@ RESAMPLES_PER_CHUNK = 125
 
 
 def plan_bootstrap(project: CheckedProject, name: str) -> list[range]:
-    is_possible = project.designs[name].outcomes.is_binary
+    is_possible = project.designs[name].outcomes.is_binary and name not in project.joinings
     return in_chunks(_resamples_asked_for(project, name), RESAMPLES_PER_CHUNK) if is_possible else []
 
 
 def bootstrap_notes(project: CheckedProject, name: str) -> list[str]:
+    if _resamples_asked_for(project, name) and name in project.joinings:
+        return ["The five-method comparison is for one source, so it was not run. Choose a tube with `where`."]
     if _resamples_asked_for(project, name) and not plan_bootstrap(project, name):
         return ["The five-method comparison is for two classes, so it was not run for this outcome."]
     return []
@@ -23,12 +25,13 @@ def bootstrap_notes(project: CheckedProject, name: str) -> list[str]:
 
 def plan_rivals(project: CheckedProject, name: str) -> dict[str, Design]:
     """The analyses of FCS files that ask the question of this analysis of a table."""
-    if name not in project.tables:
+    if name not in project.tables or name in project.joined_tables:
         return {}
     return {
         other: shared
         for other, design in project.designs.items()
-        if other not in project.tables and (shared := shared_question(design, project.designs[name]))
+        if other not in {*project.tables, *project.joinings, *project.joined_tables}
+        and (shared := shared_question(design, project.designs[name]))
     }
 
 

@@ -122,6 +122,8 @@ class _Reader:
     def _typed(self, node: yaml.Node, schema: Schema, keys: Keys) -> Any:
         schema = _resolved(schema)
         kind = schema.get("type")
+        if isinstance(kind, list):  # one value, or one under each of several names
+            kind = kind[isinstance(node, yaml.MappingNode)]
         if kind == "array" and not isinstance(node, yaml.MappingNode):
             items = node.value if isinstance(node, yaml.SequenceNode) else [node]
             return [self._typed(item, schema["items"], keys) for item in items if not _is_blank(item)]
@@ -228,15 +230,16 @@ def _explain(error: ValidationError) -> str:
         case "required":
             return f"needs the key {listed(rule)}."
         case "type":
-            return f"{given}must be {_EXPECTED[rule]}."
+            kinds = [rule] if isinstance(rule, str) else rule
+            return f"{given}must be {'; or '.join(_EXPECTED[kind] for kind in kinds)}."
         case "enum":
             return f"{given}must be one of {', '.join(rule)}.{nearest_hint(str(value), rule)}"
         case "minimum" | "maximum" | "exclusiveMinimum":
             bound = {"minimum": "at least", "maximum": "at most", "exclusiveMinimum": "above"}[str(error.validator)]
             return f"{given}must be {bound} {rule}."
-        case "minItems" | "minProperties":
+        case "minItems" | "minProperties" | "minLength":
             return "is empty. Fill it in."
-        case "maxProperties":
+        case "maxProperties" | "maxItems":
             return f"has {len(value)} entries, and the limit is {rule}."
         case "uniqueItems":
             return "lists a value twice. Keep one."

@@ -6,6 +6,8 @@ from vopo.project.design import Design
 
 CELLS = "cells"
 """The name of the only tube, where a project has one panel."""
+TABLE = "table"
+"""The label of an analysis's own `table`, among the sources that it predicts from."""
 
 
 @dataclass(frozen=True)

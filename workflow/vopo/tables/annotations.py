@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,8 @@ from vopo.project.numbers import decimal_mark, is_missing, is_number, parse_numb
 from vopo.project.sheet import Sheet, file_folders, file_stem, label_key, names_of_files, without_suffix
 from vopo.project.subjects import subject_like_columns
 from vopo.tables.denominators import is_same_gate
-from vopo.tables.headers import describes_sample, names_cells, says_it_is_a_gate
+from vopo.tables.headers import describes_sample, is_clinical, names_cells, says_it_is_a_gate
+from vopo.tables.keys import with_names
 from vopo.tables.layout import Layout, SampleFinder, wide_layout
 from vopo.tables.long import spread_long_table
 from vopo.tables.scales import Columns, header_scale, is_total
@@ -46,6 +47,8 @@ class Matched:
     codes: dict[str, dict[str, str]]
     """By sample, the columns of just a few numbers, variables or not. One may be an event or a batch."""
     notes: list[str]
+    is_joined: bool = False
+    """Whether it is one of `with_tables`, which may hold anything that was measured and need not have every row."""
 
     @cached_property
     def numbers(self) -> Columns:
@@ -70,29 +73,41 @@ class Matched:
 
 
 def match_table(
-    path: Path, settings: Settings, sheet: Sheet | None, others: Iterable[Settings] = (), project: Path | None = None
+    path: Path,
+    settings: Settings,
+    sheet: Sheet | None,
+    others: Iterable[Settings] = (),
+    project: Path | None = None,
+    *,
+    key: Sequence[str] = (),
+    is_joined: bool = False,
 ) -> Matched:
     """`others` are the project's other analyses, whose outcomes are no variables of this one either.
 
-    `project` is the folder that remembers what was found in a workspace.
+    `project` is the folder that remembers what was found in a workspace. `key` has the columns that together name a
+    row of the sheet, if there are several.
     """
     sample_of = _sample_finder(sheet) if sheet else None
     if is_workspace(path):
         layout = workspace_layout(path, sheet, sample_of, Memo(project))
     else:
-        layout = _read_layout(path, settings, sample_of)
-    excluded = _listed_columns(path, layout, settings, "exclude")
-    included = _listed_columns(path, layout, settings, "include") - excluded
+        grid = _choose_grid(path, sample_of, partial(with_names, sheet=sheet, key=key) if sheet else None)
+        layout = _read_layout(path, grid, settings, sample_of)
+    if not (is_joined or settings.get("with_tables")):  # those are checked together
+        check_listed_columns({path: layout}, settings)
+    excluded = _listed_columns(layout, settings, "exclude")
+    included = _listed_columns(layout, settings, "include") - excluded
+    clinical = {name for name, cells in layout.columns.items() if is_clinical(name) and not _is_mostly_words(cells)}
     reserved = [name for each in [settings, *others] for name in _named_columns(each)]
     reserved += sheet.columns if sheet else []
-    descriptive = _descriptive_columns(path, layout.columns, reserved, included)
+    descriptive = _descriptive_columns(path, layout.columns, reserved, included | clinical if is_joined else included)
     measured = {name: cells for name, cells in layout.columns.items() if name not in descriptive}
     denominators = {name for name in measured if _is_named_denominator(name, settings)}
     unused = {name for name in excluded - denominators if header_scale(name) != "count"}
     measured = _without(measured, unused)
     sums = _sums_of_shares(measured, included | denominators)
     measured = _without(measured, sums)
-    not_gates = _not_gates(measured, included | denominators)
+    not_gates = [] if is_joined else _not_gates(measured, included | denominators)
     measured = _without(measured, not_gates)
     if len(measured) - len(set(layout.parents.values()) - layout.parents.keys()) > MOST_VARIABLES:
         raise InputError(f"{path} has {len(measured)} variables, and the limit is {MOST_VARIABLES}.")
@@ -108,11 +123,13 @@ def match_table(
 
     empty_rows = sorted(set(range(len(layout.names))).difference(filled))
     strangers = [layout.names[row] for row in filled if not samples[row]]
-    absent = _absent(path, sheet, settings, samples, strangers) if sheet else []
+    absent = _absent(path, sheet, settings, samples, strangers) if sheet and not is_joined else []
+    lacking = sorted(set(sheet.samples).difference(samples)) if sheet and is_joined and strangers else []
     remarks = {
         "Left out, as they hold no values": [layout.names[row] for row in empty_rows],
         "Left out, as the sheet doesn't have them": strangers,
         "Left out, as only the sheet has them": absent,
+        "In the sheet, but not in the table": lacking,
         "Not variables, as they describe the samples": list(descriptive),
         "Not variables, as the config excludes them": sorted(excluded),
         "Not variables, as they don't say that they are gates and the others do (see `include`)": not_gates,
@@ -132,19 +149,19 @@ def match_table(
             if len(set(cells)) <= _MOST_CODES
         },
         notes=layout.notes + [f"{remark}: {listed(names, 12)}." for remark, names in remarks.items() if names],
+        is_joined=is_joined,
     )
 
 
-def _read_layout(path: Path, settings: Settings, sample_of: SampleFinder | None) -> Layout:
-    grid = _choose_grid(path, sample_of)
+def _read_layout(path: Path, grid: Grid, settings: Settings, sample_of: SampleFinder | None) -> Layout:
     long = spread_long_table(path, grid, sample_of, want_counts="denominator" in settings)
     return long or wide_layout(path, grid, sample_of, settings.get("outcome", ""))
 
 
-def _choose_grid(path: Path, sample_of: SampleFinder | None) -> Grid:
+def _choose_grid(path: Path, sample_of: SampleFinder | None, name_rows: Callable[[Grid], Grid] | None) -> Grid:
     """A workbook may begin with a page of notes."""
     passed_over = []
-    for grid in read_grids(path):
+    for grid in map(name_rows, read_grids(path)) if name_rows else read_grids(path):
         is_table = len(grid.rows) > 1 and len(grid.rows[0]) > 1
         if is_table and (not sample_of or any(sample_of(cell) for row in grid.rows for cell in row)):
             return grid
@@ -179,17 +196,25 @@ def _is_file(name: str) -> bool:
     return without_suffix(name) != name or name.startswith(("/", "~/", "\\")) or name[1:3] in (":/", ":\\")
 
 
-def _listed_columns(path: Path, layout: Layout, settings: Settings, key: str) -> set[str]:
-    """The columns that a list in the config names. A gate's name stands for all of its statistics."""
-    wanted = {name_key(name): name for name in settings.get(key, [])}
-    if not wanted:
-        return set()
-    spellings = {name: {name_key(name), name_key(name.partition("|")[0])} for name in layout.columns}
-    known = {name_key(layout.name_header)}.union(*spellings.values())
-    if unknown := [name for spelling, name in wanted.items() if spelling not in known]:
-        hint = nearest_hint(unknown[0], layout.columns) or " Correct the name, or remove it."
-        raise InputError(f'{key}: {path} has no column named "{listed(unknown)}".{hint}')
-    return {name for name in layout.columns if spellings[name] & wanted.keys()}
+def check_listed_columns(layouts: Mapping[Path, Layout], settings: Settings) -> None:
+    """Each name under `exclude` and `include` is a column of one of the analysis's tables."""
+    columns = [name for layout in layouts.values() for name in [layout.name_header, *layout.columns]]
+    known = set().union(*map(_spellings, columns))
+    for key in ("exclude", "include"):
+        if unknown := [name for name in settings.get(key, []) if name_key(name) not in known]:
+            hint = nearest_hint(unknown[0], columns) or " Correct the name, or remove it."
+            have = "has" if len(layouts) == 1 else "have"
+            raise InputError(f'{key}: {listed(layouts)} {have} no column named "{listed(unknown)}".{hint}')
+
+
+def _listed_columns(layout: Layout, settings: Settings, key: str) -> set[str]:
+    wanted = set(map(name_key, settings.get(key, [])))
+    return {name for name in layout.columns if wanted and _spellings(name) & wanted}
+
+
+def _spellings(column: str) -> set[str]:
+    """A gate's name stands for all of its statistics."""
+    return {name_key(column), name_key(column.partition("|")[0])}
 
 
 def _named_columns(settings: Settings) -> list[str]:

@@ -11,6 +11,7 @@ _DESCRIPTIVE = re.compile(
     r"|index|#|no|nr|number|code|barcode|id|age(\(?years\)?)?|sex|gender|bmi|weight|height|dose|cohort|site|date"
     r"|year|week|day|time(point)?"
 )
+_CLINICAL = re.compile(r"age(\(?years\)?)?|sex|gender|bmi|weight|height|dose")
 _ID = re.compile(r"[\s_.-](?i:id)$|[a-z]I[Dd]$")  # but not Myeloid
 _FOLLOW_UP = re.compile(
     r"\b(follow ?up|fu|fup|os|pfs|rfs|dfs|efs|dss|tte|ttp|ttr|(fu|os|pfs|surv)time|surv|survival|censor\w*"
@@ -40,6 +41,11 @@ def describes_sample(header: str) -> bool:
     if re.search(r"\d", re.sub(r"(?i)\d+ ?(y|yr|year|mo|month)s?", "", header)):
         return False  # such as gate3_followup
     return bool(_FOLLOW_UP.search(words) or _DURATION.search(words)) and header_scale(header) in ("", "value")
+
+
+def is_clinical(header: str) -> bool:
+    """Whether this is a trait of the subject that a clinical table may well hold as a variable."""
+    return bool(_CLINICAL.fullmatch(name_key(header)))
 
 
 def words_of_time(header: str) -> set[str]:

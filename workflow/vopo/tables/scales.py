@@ -54,7 +54,10 @@ def is_total(header: str) -> bool:
     return bool(re.search(_TOTAL, header.casefold()))
 
 
-def decide_scales(columns: Columns, with_percent_signs: set[str], configured: str, where: str) -> dict[str, Reading]:
+def decide_scales(
+    columns: Columns, with_percent_signs: set[str], configured: str, where: str, *, of_gates: bool = True
+) -> dict[str, Reading]:
+    """A table that need not be of gates, but may be of proteins or clinical values, is not judged as a whole."""
     if configured == "value":
         return dict.fromkeys(columns, Reading("value", "the config"))
     stated = {name: "percent" if name in with_percent_signs else header_scale(name) for name in columns}
@@ -67,6 +70,8 @@ def decide_scales(columns: Columns, with_percent_signs: set[str], configured: st
     if silent := {name: columns[name] for name in columns if not stated[name]}:
         if configured != "auto":
             reading = Reading(configured, "the config")
+        elif not of_gates:
+            reading = Reading("value", "their headers, which name no scale")
         elif {"percent", "fraction"} & set(stated.values()) or len(silent) < len(columns) / 2:
             reading = Reading("value", "the table as a whole")  # a table that labels its proportions has no others
         else:

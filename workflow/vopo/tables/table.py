@@ -145,7 +145,9 @@ def _read_scales(matched: Matched, settings: Settings) -> dict[str, Reading]:
     configured = settings.get("scale", "auto")
     if configured == "auto" and "denominator" in settings:
         configured = "count"
-    readings = decide_scales(columns, matched.with_percent_signs, configured, str(matched.path))
+    readings = decide_scales(
+        columns, matched.with_percent_signs, configured, str(matched.path), of_gates=not matched.is_joined
+    )
     # A workbook stores a cell that shows 12% as 0.12, and flowWorkspace heads its fractions `percent`.
     may_store_fractions = matched.layout.is_long or not matched.layout.separator
     if may_store_fractions and configured != "percent":
