@@ -85,7 +85,10 @@ def test_holdout_samples_are_in_no_training_design(tmp_path):
     project = check_project(tmp_path)
     assert project.holdout == ["s06", "s07"]
     assert [design.samples[-1] for design in project.designs.values()] == ["s05"] * 3
-    assert {name: design.samples for name, design in project.holdout_designs.items()} == {"main": ["s06"]}
+    assert {name: design.samples for name, design in project.holdout_designs.items()} == {
+        "main": ["s06"],
+        "gates": ["s06"],
+    }
 
 
 def test_a_table_alone_needs_no_sheet_panel_or_files(tmp_path):

@@ -7,7 +7,7 @@ from vopo.errors import InputError, listed
 from vopo.planning.check_analysis import add_analysis, check_settings_apply, read_holdout
 from vopo.planning.checked import CheckedProject
 from vopo.planning.minimum import find_too_small
-from vopo.planning.tubes import Tube, in_tube, joined_layout, read_layouts, survey_tubes, tube_notes
+from vopo.planning.tubes import Tube, in_tube, joined_layout, read_layouts, read_panels, survey_tubes, tube_notes
 from vopo.project.choices import check_classifier, check_installed
 from vopo.project.config import CONFIG, Settings, from_project, load_config, typed_path
 from vopo.project.correction import (
@@ -15,6 +15,7 @@ from vopo.project.correction import (
 )
 from vopo.project.design import describe_too_small
 from vopo.project.figure_style import read_figure_style
+from vopo.project.panel import Marker
 from vopo.project.population_names import read_population_names
 from vopo.project.problems import Problems
 from vopo.project.sample_files import locate_files
@@ -101,6 +102,7 @@ def _describe_sources(project: CheckedProject, name: str) -> list[str]:
 def _read_inputs(directory: Path, config: Settings, problems: Problems) -> CheckedProject:
     """All that the analyses share. What has a problem is left empty, so that the rest is still checked."""
     sheet: Sheet | None = None
+    panels: dict[str, list[Marker]] = {}
     tubes: dict[str, Tube] = {}
     files: dict[str, Path] = {}
     holdout: list[str] = []
@@ -114,14 +116,16 @@ def _read_inputs(directory: Path, config: Settings, problems: Problems) -> Check
             problems.append(f"{directory / CONFIG} names no sample sheet. Add `samples: config/samples.tsv`.")
         located = locate_files(sheet, problems) if sheet else {}
         files = {sample: directory / from_project(path, directory) for sample, path in located.items()}
+        panels = read_panels(config, directory, problems)
         with problems.caught():
-            tubes = survey_tubes(sheet, files, config, directory, problems)
+            if sheet and files:
+                tubes = survey_tubes(sheet, files, panels, config, directory, problems)
         with problems.caught():
             names = read_population_names(typed_path(directory, config["populations"]["names"]))
         for stage in ("clustering", "metaclustering", "atlas"):
             with problems.caught(f"{stage}.method is {config[stage]['method']}. "):
                 check_installed(config[stage]["method"])
-    return CheckedProject(config, sheet, tubes, files, holdout, names, notes=tube_notes(tubes, config))
+    return CheckedProject(config, sheet, panels, tubes, files, holdout, names, notes=tube_notes(tubes, config))
 
 
 def _with_minimum(project: CheckedProject, directory: Path) -> CheckedProject:

@@ -62,8 +62,8 @@ def check_settings_apply(project: CheckedProject, name: str) -> None:
             raise InputError(
                 f"`{key}` is for columns of a table. Choose samples with `where`, and markers in the panel."
             )
-    used = project.tubes.keys() & ({part.source for part in project.parts.get(name, [])} or project.tubes.keys())
-    stateless = sorted(tube for tube in used if not state_columns(project.tubes[tube].panel))
+    used = project.panels.keys() & ({part.source for part in project.parts.get(name, [])} or project.panels.keys())
+    stateless = sorted(tube for tube in used if not state_columns(project.panels[tube]))
     if "functional" not in settings["features"] or not stateless:
         return
     if len(stateless) == len(used):

@@ -12,6 +12,7 @@ from vopo.project.correction import (
 )
 from vopo.project.design import Design
 from vopo.project.joining import Joining, PartFiles
+from vopo.project.panel import Marker
 from vopo.project.parts import Part
 from vopo.project.sheet import Sheet
 from vopo.tables import table as gated
@@ -22,6 +23,8 @@ from vopo.tables.joined import JoinedTable
 class CheckedProject:
     config: Settings
     sheet: Sheet | None
+    panels: dict[str, list[Marker]]
+    """By tube, as they were typed."""
     tubes: dict[str, Tube]
     """There is one for a single panel, and none where every analysis is of a table."""
     files: dict[str, Path]

@@ -36,16 +36,23 @@ def in_tube(config: Settings, name: str) -> str:
     return f"Tube {name}: " if len(panel_paths(config)) > 1 else ""
 
 
-def survey_tubes(
-    sheet: Sheet | None, files: Mapping[str, Path], config: Settings, directory: Path, problems: Problems
-) -> dict[str, Tube]:
-    """A tube that has a problem is left out, so that the others are still checked."""
+def read_panels(config: Settings, directory: Path, problems: Problems) -> dict[str, list[Marker]]:
     panels = {}
     for name, path in panel_paths(config).items():
         with problems.caught():
             panels[name] = read_panel(typed_path(directory, path))
-    if not (sheet and files):
-        return {}
+    return panels
+
+
+def survey_tubes(
+    sheet: Sheet,
+    files: Mapping[str, Path],
+    panels: Mapping[str, list[Marker]],
+    config: Settings,
+    directory: Path,
+    problems: Problems,
+) -> dict[str, Tube]:
+    """A tube that has a problem is left out, so that the others are still checked."""
     members = samples_by_tube(sheet, config)
     tubes = {}
     for name, panel in panels.items():
