@@ -27,6 +27,7 @@ include: "workflow/rules/populations.smk"
 include: "workflow/rules/quality.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/comparison.smk"
+include: "workflow/rules/sorting.smk"
 include: "workflow/rules/exports.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
@@ -39,10 +40,11 @@ rule all:
         rules.report.output,
         rules.publish_overview.output,
         rules.provenance.output,
+        rules.workbook.output,
         branch(bool(plan.files), rules.publish_counts.output),
         FEATURE_TABLES,
         expand(rules.model.output, analysis=plan.analyses_with("model")),
-        of_parts(*rules.population_tables.output),
+        of_parts(*rules.population_tables.output, rules.sorting_gates.output.folder),
         expand(rules.findings.output, analysis=plan.analyses_with("cells")),
         if_made("results/analyses/**/comparison", "comparison", rules.compare.input),
         if_made("results/**/exports/fcs/*.fcs", "export_sample/fcs", rules.export_fcs.input),

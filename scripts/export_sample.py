@@ -1,47 +1,43 @@
-from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
 
 from vopo.cells.load import load_cells, untransform
 from vopo.cells.reading import Reading
-from vopo.clustering.centers import DROPPED, ClusteredFile
-from vopo.clustering.solutions import Solution
+from vopo.clustering.centers import ClusteredFile
 from vopo.correction.stored import load_alignments
 from vopo.files import UserFile, load
-from vopo.populations.exports import annotate_cells, write_anndata, write_fcs
-from vopo.populations.records import Differentiation, Populations
+from vopo.populations.exports import score_cells, write_fcs, write_sample_anndata
+from vopo.populations.membership import Placer
+from vopo.populations.records import Differentiation, PopulationNames
+from vopo.project.facts import Facts
 
 
 def main(
-    format: str,
     centers: Path,
     correction: Path | None,
+    pool: Path,
     solutions: list[Path],
     populations: Path,
+    names: Path | None,
     differentiations: list[Path],
     sample_name: str,
     file: UserFile,
     reading: Reading,
     batch: str,
     analyses: list[str],
+    facts: Facts,
     exported: Path,
 ) -> None:
-    found = load(populations, Populations)
-    clustered = load(centers, ClusteredFile)
-    cells = load_cells(file.path, reading, np.flatnonzero(clustered.labels != DROPPED))
-    alignment = load_alignments(correction).get(batch)
-    if alignment:
-        cells = replace(cells, values=alignment.apply(cells.values))
-    annotated = annotate_cells(
-        replace(cells, events=len(clustered.labels)),
-        clustered,
-        [load(path, Solution) for path in solutions],
-        found,
-        {name: load(path, Differentiation) for name, path in zip(analyses, differentiations, strict=True)},
-    )
-    if format == "fcs":
-        corrected = dict(zip(found.markers, untransform(cells.values, reading).T, strict=True)) if alignment else {}
-        write_fcs(exported, annotated, file.path, corrected)
+    """Only AnnData has `names` and `facts`, so that changing those copies no FCS file again."""
+    placer = Placer.of(populations, pool, solutions)
+    found = placer.populations
+    membership = placer.place(sample_name, load(centers, ClusteredFile))
+    cells = load_cells(file.path, reading, membership.cell_rows).values
+    if alignment := load_alignments(correction).get(batch):
+        cells = alignment.apply(cells)
+    by_name = {name: load(path, Differentiation) for name, path in zip(analyses, differentiations, strict=True)}
+    scores = score_cells(cells, placer, by_name)
+    if names:
+        write_sample_anndata(exported, cells, membership, scores, found, load(names, PopulationNames), facts)
     else:
-        write_anndata(exported, annotated, sample_name, found)
+        corrected = dict(zip(found.markers, untransform(cells, reading).T, strict=True)) if alignment else {}
+        write_fcs(exported, file.path, membership, scores, found, corrected)

@@ -18,6 +18,7 @@ groups:
   evidence_figures: figures
   difference_figures: figures
   map_figures: figures
+  gate_figures: figures
   look_figures: figures
   stability_figures: figures
   against_clusters_figures: figures

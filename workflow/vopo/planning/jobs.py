@@ -8,6 +8,7 @@ from vopo.planning.populations import plan_populations
 from vopo.planning.provenance import describe_run
 from vopo.planning.report import plan_report
 from vopo.planning.sources import plan_source
+from vopo.planning.workbook import plan_workbook
 
 
 def plan_jobs(project: CheckedProject) -> Plan:
@@ -21,6 +22,7 @@ def plan_jobs(project: CheckedProject) -> Plan:
         provenance=provenance,
         analyses=analyses,
         populations=plan_populations(project, files),
+        workbook=plan_workbook(project),
         report=plan_report(project, sources, analyses, provenance.versions),
         style=project.style,
     )

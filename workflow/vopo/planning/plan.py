@@ -10,6 +10,7 @@ from vopo.planning.parts import PlannedPart
 from vopo.planning.populations import PlannedPopulations
 from vopo.planning.provenance import Provenance
 from vopo.planning.sources import PlannedSource
+from vopo.planning.workbook import PlannedWorkbook
 from vopo.report.settings import ReportedProject
 
 
@@ -22,6 +23,7 @@ class Plan:
     provenance: Provenance
     analyses: dict[str, PlannedAnalysis]
     populations: PlannedPopulations
+    workbook: PlannedWorkbook
     report: ReportedProject
     style: FigureStyle
     """Only for jobs that draw."""

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from vopo.errors import InputError
 from vopo.project.numbers import parse_numbers
 from vopo.project.sheet import Sheet
 
-Facts = dict[str, list[str] | list[float]]
-"""By column, an entry per sample. A missing number is NaN."""
+if TYPE_CHECKING:
+    import pandas as pd
+
+Facts = dict[str, list[Any]]
+"""By column, an entry per sample: all texts, or all numbers. A missing number is NaN."""
 
 # As a number, a code would lose its leading zeros or its last digits, and a share its sign.
 _NO_PLAIN_NUMBER = re.compile(r"^0\d|^\+|^\d{16}|^\d+[eE]\d+$|%")
@@ -23,12 +25,19 @@ def typed_facts(sheet: Sheet, samples: Sequence[str]) -> Facts:
     for name in sheet.columns:
         if name not in ("sample", "file"):
             by_sample = _numbers(sheet, name) or sheet.labels(name)
-            facts[name] = [by_sample[sample] for sample in samples]  # type: ignore[assignment]
+            facts[name] = [by_sample[sample] for sample in samples]
     return facts
 
 
-def facts_beside(facts: Facts, taken: Collection[str]) -> pd.DataFrame:
+def facts_of(facts: Facts, samples: Sequence[str]) -> Facts:
+    rows = {sample: row for row, sample in enumerate(facts["sample"])}
+    return {name: [entries[rows[sample]] for sample in samples] for name, entries in facts.items()}
+
+
+def facts_beside(facts: Facts, taken: Collection[str]) -> "pd.DataFrame":
     """As a table to join to columns of these names. A column that has one of them gets `sheet_` before it."""
+    import pandas as pd  # which the planner does without
+
     names: list[str] = []
     for name in facts:
         distinct = name

@@ -11,7 +11,7 @@ from math import ceil
 from typing import Any
 
 from vopo.errors import InputError, explained, nearest_hint
-from vopo.planning.costs import analyses, cells, correction, findings
+from vopo.planning.costs import analyses, cells, correction, exports, findings
 from vopo.planning.costs.units import Cost
 from vopo.planning.plan import Plan
 
@@ -25,7 +25,7 @@ BASE_MEGABYTES = 500
 
 _COSTS: dict[str, Callable[..., Cost]] = {
     name: function
-    for module in (cells, correction, analyses, findings)
+    for module in (cells, correction, analyses, findings, exports)
     for name, function in getmembers(module, isfunction)
     if function.__module__ == module.__name__ and not name.startswith("_")
 }
