@@ -50,6 +50,7 @@ class Case:
     trees: int = 30
     """With `splits`, the size of the permutation test's cross-validation."""
     with_effect: bool = True
+    likeness: float = 0.5
 
     @property
     def size(self) -> int:
@@ -93,11 +94,14 @@ CASES = [
     Case("age", subjects=200, with_effect=False),
     Case("age", splits=20, trees=QUICK_TREES, with_effect=False),
     Case("drift", splits=20, trees=QUICK_TREES, with_effect=False),
+    Case("drift", "paired", 20, likeness=0.9),
+    Case("drift", "partly paired", 20),
+    Case("drift", "time"),
 ]
 
 
 def run_trial(case: Case, effect: float, seed: int) -> Trial:
-    study = TrappedStudy(case.trap, case.shape, effect, seed)
+    study = TrappedStudy(case.trap, case.shape, effect, seed, case.likeness)
     cohort = study.simulate(case.size)
     design = with_acquisition(cohort.design, cohort.dates, cohort.instruments)
     found = _analyse(design, cohort.variables, case, seed)

@@ -12,7 +12,9 @@ from vopo.evaluation.acquisition import DATE, INSTRUMENT, ORDER, with_acquisitio
 from vopo.evaluation.equal_cells import cell_limit
 from vopo.evaluation.exchanges import find_exchanges
 from vopo.evaluation.nuisance import Nuisance
+from vopo.evaluation.permutation import permute
 from vopo.evaluation.published import published_summary
+from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.summary import list_analyses
 from vopo.features.gaps import draw_into_gaps
 from vopo.outcomes.contrasts import no_nuisance
@@ -57,6 +59,19 @@ def test_classes_in_separate_months_are_never_a_signal_and_have_no_adjusted_scor
     summary = analyse(design, cohort.variables, permutations=39)
     assert (summary.verdict, summary.p_value, summary.adjustment.score) == ("confounded", 1, None)
     assert ORDER in summary.sentence
+
+
+@pytest.mark.parametrize(("effect", "cohorts", "signals"), [(0, 40, range(5)), (2, 6, range(5, 7))])
+def test_drift_between_a_subjects_visits_makes_no_signal_and_hides_no_real_one(effect, cohorts, signals):
+    """Permuting the outcomes, and not the variables, calls 7 of the 40 cohorts of noise a signal."""
+    found = 0
+    for seed in range(cohorts):
+        cohort = TrappedStudy("drift", "paired", effect, seed, likeness=0.9).simulate(20)
+        design = with_acquisition(cohort.design, cohort.dates, cohort.instruments)
+        quick = CrossValidation("forest", trees=20, splits=4, stratify=True, seed=seed)
+        scores = permute(cohort.variables, design, quick, range(19), enough=1).deciding
+        found += scores[0] > scores[1:].max()
+    assert found in signals
 
 
 def test_days_count_only_as_far_as_they_go_with_the_outcome(random):
@@ -164,7 +179,8 @@ def test_a_recall_has_scipys_wilson_interval(correct):
 
 def test_a_series_in_time_is_turned_round_and_never_shuffled(random):
     exchanges = find_exchanges(outcomes_of([2, 0, 3, 1] * 3, subjects=np.arange(12) // 4))
-    seen = {tuple(series) for _ in range(50) for series in exchanges.permute(random).values.reshape(3, 4).tolist()}
+    permuted = np.array([exchanges.outcomes.values[exchanges.draw_donors(random)] for _ in range(50)])
+    seen = set(map(tuple, permuted.reshape(-1, 4).tolist()))
     assert seen == {(2, 0, 3, 1), (1, 3, 0, 2)}
     assert exchanges.smallest_p_value() == pytest.approx(1 / 8)
 

@@ -95,7 +95,7 @@ def test_a_new_type_of_outcome_is_described_and_tabulated_in_its_own_words():
 
 def test_a_permutation_moves_a_time_together_with_its_event():
     outcomes = censored_study(effect=0)[0].outcomes
-    permuted = find_exchanges(outcomes).permute(np.random.default_rng(0))
+    permuted = outcomes.permuted(find_exchanges(outcomes).draw_donors(np.random.default_rng(0)))
     assert permuted.labels != outcomes.labels
     assert sorted(permuted.labels) == sorted(outcomes.labels)
 

@@ -15,7 +15,7 @@ def exchanges_of(values, subjects=None, batches=None):
 
 def arrangements(exchanges, draws=600):
     random = np.random.default_rng(0)
-    return {tuple(exchanges.permute(random).values.tolist()) for _ in range(draws)}
+    return {tuple(exchanges.outcomes.values[exchanges.draw_donors(random)].tolist()) for _ in range(draws)}
 
 
 def test_a_subjects_own_outcome_moves_with_all_its_samples():
@@ -64,7 +64,10 @@ def test_how_permutations_are_divided_changes_nothing(observed):
     def p_value(size):
         chunks = [range(start, start + size) for start in range(0, 300, size)]
         scores = [
-            permuted_scores(lambda each: each.values[:6].sum(), exchanges, observed, chunk, seed=1) for chunk in chunks
+            permuted_scores(
+                lambda donors: exchanges.outcomes.values[donors[:6]].sum(), exchanges, observed, chunk, seed=1
+            )
+            for chunk in chunks
         ]
         return conclude(observed, scores, exchanges).p_value
 

@@ -50,9 +50,6 @@ class Exchanges:
     """Whether a subject's outcomes are numbers, such as times. Neighbouring samples may then be alike whatever the
     outcome, so a series is turned round as a whole and never shuffled."""
 
-    def permute(self, random: np.random.Generator) -> Outcomes:
-        return self.outcomes.permuted(self.draw_donors(random))
-
     def draw_donors(self, random: np.random.Generator) -> Indices:
         """For each sample, the one whose outcome it gets."""
         donors = np.arange(len(self.outcomes))

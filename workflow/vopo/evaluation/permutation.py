@@ -5,23 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from vopo.arrays import Matrix, Vector, random_stream
+from vopo.arrays import Indices, Matrix, Vector, random_stream
 from vopo.evaluation.exchanges import Exchanges
 from vopo.evaluation.nuisance import Nuisance
-from vopo.evaluation.residuals import filled_within_strata, residual_features
+from vopo.evaluation.residuals import filled_scores, filled_within_strata, less_nuisance
 from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.significance import ENOUGH_AS_GOOD, PermutationChunk, deciding_exchanges, is_as_good
 from vopo.evaluation.splits import draw_splits
 from vopo.evaluation.validation import predict_splits
 from vopo.features.blocks import Block
 from vopo.features.joining import with_absences_of
+from vopo.learners.base import SplitPredictor
 from vopo.learners.choice import choose_learner
 from vopo.learners.joined import block_predictor
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.linear import partial_correlation
 from vopo.project.design import Design
 
-Statistic = Callable[[Outcomes], float]
+Statistic = Callable[[Indices], float]
+"""The score of a rearrangement, which names each sample's donor."""
 
 MOST_UNADJUSTED = 250
 """Permutations for the test that allows for nothing, where it only tells `confounded` from `no evidence`."""
@@ -43,8 +45,8 @@ def permute(
     outcomes = design.outcomes.ranked()
 
     def scores(block: Block, nuisance: Nuisance, numbers: range) -> Vector:
-        statistic = quick_statistic(block, nuisance, quick)
-        observed = statistic(outcomes)
+        statistic = quick_statistic(block, outcomes, nuisance, quick)
+        observed = statistic(np.arange(len(outcomes)))
         exchanges = deciding_exchanges(outcomes, nuisance)
         permuted = permuted_scores(statistic, exchanges, observed, numbers, seed=quick.seed, enough=enough)
         return np.append(observed, permuted)
@@ -57,24 +59,40 @@ def permute(
     return PermutationChunk(deciding, scores(variables, replace(nuisance, terms=[]), few))
 
 
-def quick_statistic(variables: Block, nuisance: Nuisance, quick: CrossValidation) -> Statistic:
+def quick_statistic(variables: Block, outcomes: Outcomes, nuisance: Nuisance, quick: CrossValidation) -> Statistic:
     """True and permuted outcomes get the same score, so work that sees no outcome is done once for all of them.
 
     Where permutations cannot stay within strata, the nuisance is removed from the variables, and once more from the
     predictions and the outcome, whose partial correlation is then the score.
     """
     random = random_stream(quick.seed, "gaps")
-    prepare = filled_within_strata if nuisance.is_strata else residual_features
-    prepared = with_absences_of(variables, prepare(variables, nuisance, random))
-    predict = block_predictor(choose_learner(quick.classifier, trees=quick.trees), prepared)
+    learner = choose_learner(quick.classifier, trees=quick.trees)
+    filled = (filled_within_strata if nuisance.is_strata else filled_scores)(variables, nuisance, random)
 
-    def predicted(outcomes: Outcomes) -> Matrix:
+    def predictor(values: Matrix) -> SplitPredictor:
+        return block_predictor(learner, with_absences_of(variables, replace(filled, values=values)))
+
+    def score(predict: SplitPredictor, outcomes: Outcomes) -> float:
         splits = draw_splits(outcomes, splits=quick.splits, stratify=quick.stratify, seed=quick.seed)
-        return np.nanmean(predict_splits(predict, outcomes, splits).values, axis=0)
+        predicted = np.nanmean(predict_splits(predict, outcomes, splits).values, axis=0)
+        if nuisance.is_strata:
+            return outcomes.score(predicted)
+        return partial_correlation(outcomes.targets(), predicted, nuisance.basis)
 
-    if nuisance.is_strata:
-        return lambda outcomes: outcomes.score(predicted(outcomes))
-    return lambda outcomes: partial_correlation(outcomes.targets(), predicted(outcomes), nuisance.basis)
+    left = filled.values if nuisance.is_strata else less_nuisance(filled.values, nuisance)
+    both_change = all(_changes_within_subjects(each, outcomes.subjects) for each in (outcomes.values, nuisance.matrix))
+    if both_change and not nuisance.is_strata:
+        # The fit's error shifts every subject's later sample the same way, which permuted outcomes would never meet.
+        # So the variables are permuted beneath the fit, and it is made again (Freedman and Lane's scheme).
+        removed = filled.values - left
+        return lambda donors: score(predictor(less_nuisance(removed + left[donors], nuisance)), outcomes)
+    predict = predictor(left)
+    return lambda donors: score(predict, outcomes.permuted(donors))
+
+
+def _changes_within_subjects(values: Matrix, subjects: Indices) -> bool:
+    first_samples = np.unique(subjects, return_index=True)[1]
+    return bool((values != values[first_samples][subjects]).any())
 
 
 def permuted_scores(
@@ -90,7 +108,7 @@ def permuted_scores(
     scores = []
     as_good = 0
     for number in numbers:
-        scores.append(statistic(exchanges.permute(random_stream(seed, "permutation", number))))
+        scores.append(statistic(exchanges.draw_donors(random_stream(seed, "permutation", number))))
         as_good += is_as_good(scores[-1], observed)
         if as_good == enough:
             break

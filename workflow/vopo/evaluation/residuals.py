@@ -27,23 +27,29 @@ def filled_within_strata(variables: Block, nuisance: Nuisance, random: np.random
     return replace(variables, values=filled)
 
 
-def residual_features(variables: Block, nuisance: Nuisance, random: np.random.Generator) -> Block:
-    """Each variable's normal scores, less their regression on the nuisance as far as that is more than chance gives.
+def filled_scores(variables: Block, nuisance: Nuisance, random: np.random.Generator) -> Block:
+    """Each variable's normal scores. A gap gets what the nuisance predicts of it, and a random residual."""
+    scores = normal_scores(variables.values)
+    gaps = np.isnan(scores)
+    if gaps.any():
+        scores[gaps] = 0
+        for _ in range(_REFITS_FOR_GAPS):
+            # a gap that holds its own fitted value does not pull on the fit
+            scores -= gaps * unexplained(scores, nuisance.basis)
+        residuals = unexplained(scores, nuisance.basis)
+        known = np.where(gaps, np.nan, residuals)
+        scores += draw_into_gaps(known, known, random) - residuals
+    return replace(variables, values=scores, scales=np.full(len(variables.scales), PLAIN))
+
+
+def less_nuisance(scores: Matrix, nuisance: Nuisance) -> Matrix:
+    """Less their regression on the nuisance, as far as that is more than chance gives.
 
     To remove a chance fit would add noise to a true effect, which costs a small study half of its power.
     """
-    scores = normal_scores(variables.values)
-    gaps = np.isnan(scores)
-    scores[gaps] = 0
-    for _ in range(_REFITS_FOR_GAPS if gaps.any() else 0):
-        # a gap that holds its own fitted value does not pull on the fit
-        scores -= gaps * unexplained(scores, nuisance.basis)
     residuals = unexplained(scores, nuisance.basis)
     fitted = scores - residuals
-    residuals[gaps] = np.nan
-    residuals = draw_into_gaps(residuals, residuals, random)
-    values = residuals + _share_by_chance(fitted - fitted.mean(axis=0), residuals, nuisance.basis.shape[1]) * fitted
-    return replace(variables, values=values, scales=np.full(len(variables.scales), PLAIN))
+    return residuals + _share_by_chance(fitted - fitted.mean(axis=0), residuals, nuisance.basis.shape[1]) * fitted
 
 
 def _share_by_chance(fitted: Matrix, residuals: Matrix, columns: int) -> Vector:

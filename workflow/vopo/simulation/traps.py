@@ -51,6 +51,8 @@ class TrappedStudy:
     effect: float
     """How far the outcome moves the affected populations, in deviations between samples."""
     seed: int
+    likeness: float = 0.5
+    """The share of the variance that lies between subjects."""
 
     def simulate(self, subjects: int, draw: int = 0) -> TrappedCohort:
         """Each `draw` is a new cohort from the same world."""
@@ -111,12 +113,13 @@ class TrappedStudy:
         return Classes("outcome", values, owners, classes), values / (len(classes) - 1)
 
     def _noise(self, owners: Vector, random: np.random.Generator) -> Matrix:
-        """Half of the variance lies between subjects. In a series, each visit is much like the one before."""
+        """In a series, each visit is much like the one before."""
         own = random.normal(size=(len(owners), POPULATIONS))
         if self.shape == "time":
             for visit in range(1, VISITS):
                 own[visit::VISITS] = 0.8 * own[visit - 1 :: VISITS] + 0.6 * own[visit::VISITS]
-        return (random.normal(size=(owners.max() + 1, POPULATIONS))[owners] + own) / 2**0.5
+        of_subjects = random.normal(size=(owners.max() + 1, POPULATIONS))[owners]
+        return self.likeness**0.5 * of_subjects + (1 - self.likeness) ** 0.5 * own
 
     def _handling(self, grades: Vector, owners: Vector, effects: Matrix, random: np.random.Generator) -> _Handling:
         def by_subject(draws: Vector) -> Vector:
