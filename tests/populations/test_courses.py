@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from benchmarks.findings import Study, enrol, simulate
 from scipy import stats
 
-from benchmarks.findings import Study, enrol, simulate
 from findings import findings_of
 from vopo.figures.courses import draw_courses
 from vopo.figures.gallery import open_gallery

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from benchmarks.findings import MARKERS, RARE, STUDIES, Study, enrol, find, simulate
 from scipy import stats
 
-from benchmarks.findings import MARKERS, RARE, STUDIES, Study, enrol, find, simulate
 from findings import compared, findings_of
 from vopo.populations.findings import Measure
 from vopo.populations.ranking import focused_rates, rank_findings

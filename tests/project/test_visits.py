@@ -63,6 +63,11 @@ def test_there_is_no_course_where_time_is_the_outcome_or_subjects_come_once():
     assert visits_in("visit", ["1", "1", "1", "2", "2", "2"]) is None
 
 
+def test_an_outcome_may_differ_within_a_visit_but_not_between_visits():
+    assert visits_in("visit", ["1", "2", "3"] * 2, outcomes=[0, 1, 1, 0, 0, 1]) is None
+    assert visits_in("visit", ["1", "1", "2", "2"] * 2, "aaaabbbb", [0, 1] * 4).of_samples == [0, 0, 1, 1] * 2
+
+
 def test_days_of_each_subjects_own_are_counted():
     days = [str(30 * visit + subject) for subject in range(6) for visit in (2, 0, 1)]
     visits = visits_in("day", days, [row // 3 for row in range(18)], [row // 9 for row in range(18)])

@@ -59,7 +59,8 @@ def _draw_effects(gallery: Gallery, subsets: Sequence[Difference], differences: 
     kind = differences.frequency_effect
     ends = np.abs(_about_zero(np.array([[row.test.low, row.test.effect, row.test.high] for row in every_row]), kind))
     # one wide interval must not squeeze all the others
-    reach = 1.08 * max(np.quantile(np.append(ends[np.isfinite(ends)], 0), 0.95), np.nanmax([0.5, *ends[:, 1]]))
+    ends = np.nan_to_num(ends, posinf=0)
+    reach = 1.08 * max(np.quantile(ends, 0.95), ends[:, 1].max(), 0.5)
 
     figure = blank_figure(WIDTH, 1.15 + _ROW * len(subsets))
     grid = add_panels(figure, columns=len(shares))

@@ -42,7 +42,7 @@ class _Hypothesis:
 
         An effect counts for half in cells that no clustering finds, since their border is then only a threshold.
         """
-        p_values = [round(log(p_value), 9) for p_value in (self.test.p_value, self.test.unadjusted_p_value)]
+        p_values = [float(f"{p_value:.9g}") for p_value in (self.test.p_value, self.test.unadjusted_p_value)]
         size = self.size * (1 + self.row.recurrence) / 2
         return *p_values, not self.row.is_named, self.row.population is not None, -size
 

@@ -85,18 +85,22 @@ def _labels(sheet: Sheet, column: str, design: Design) -> dict[str, str]:
 def _visits(sheet: Sheet, column: str, design: Design) -> Visits | None:
     labels = _labels(sheet, column, design)
     series = defaultdict(list)
-    for row, (subject, outcome) in enumerate(zip(design.subjects, design.outcomes.labels, strict=True)):
-        series[subject, outcome].append(design.samples[row])
-    own_labels = [
-        list(dict.fromkeys(labels[sample] for sample in labels if sample in samples))
-        for samples in map(set, series.values())
-    ]
+    keys = dict(zip(design.samples, zip(design.subjects, design.outcomes.labels, strict=True), strict=True))
+    for sample in labels:
+        if sample in keys:
+            series[keys[sample]].append(sample)
+    labels_of = {key: list(dict.fromkeys(labels[sample] for sample in own)) for key, own in series.items()}
+    if _outcome_changes(labels_of):
+        return None
+    own_labels = list(labels_of.values())
     first = sorted({labels.get(sample, "") for sample in design.baselines})
     if sum(len(own) + bool(first) > 1 for own in own_labels) < 2:
         return None
 
     # the subjects with most visits come first, so that one who missed a visit does not decide the order
-    names = in_order_of_time(list(dict.fromkeys(label for own in sorted(own_labels, key=len)[::-1] for label in own)))
+    names = in_order_of_time(
+        list(dict.fromkeys(label for own in sorted(own_labels, key=len, reverse=True) for label in own))
+    )
     if set(first) & set(names):  # the baselines differ in something else, such as the stimulation
         first = []
     elif first:
@@ -107,6 +111,15 @@ def _visits(sheet: Sheet, column: str, design: Design) -> Visits | None:
         names = [f"visit {number + 1}" for number in range(max(places.values()) + 1)]
     of_samples = [len(first) + places[sample] if sample in places else NO_VISIT for sample in design.samples]
     return Visits(column, first + names, of_samples) if len(first + names) > 1 else None
+
+
+def _outcome_changes(labels_of: Mapping[tuple[str, str], list[str]]) -> bool:
+    """Over time, and not within a visit as a stimulus does. The visits are given by subject and outcome."""
+    by_subject = defaultdict(list)
+    for (subject, _), own in labels_of.items():
+        by_subject[subject].append(set(own))
+    are_apart = [not set.intersection(*own) for own in by_subject.values() if len(own) > 1]
+    return 2 * sum(are_apart) > len(are_apart)
 
 
 def _counted(places: Mapping[str, int], series: Sequence[Sequence[str]]) -> dict[str, int]:
