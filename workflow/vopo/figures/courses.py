@@ -26,7 +26,7 @@ def draw_courses(gallery: Gallery, leading: Sequence[Difference], courses: Cours
     tables = []
     for axes, row in zip(grid, leading, strict=True):
         _draw_course(axes, courses, groups, row.column)
-        evidence = f"change differs: {describe_evidence(row.course)}" if row.course else describe_evidence(row.test)
+        evidence = f"change by group: {describe_evidence(row.course)}" if row.course else describe_evidence(row.test)
         head_panel(axes, row, evidence, is_change=is_change)
         series, visits = np.nonzero(~np.isnan(courses.values[..., row.column]))
         numbers = {

@@ -22,6 +22,7 @@ from vopo.populations.findings import FDR, FREQUENCIES, Difference, Differences,
 from vopo.project.design import Design
 
 _MOST_GROUPS_IN_A_THIRD = 6
+_MOST_COURSES = 15
 _ROW = 0.145
 
 
@@ -36,8 +37,9 @@ def draw_differences(gallery: Gallery, findings: Findings, part: str, design: De
     for name, measures in by_sample.items():
         if leading := findings.leading_in(part, measures):
             _draw_samples(gallery, name, leading, differences, design)
-    if differences.courses and (leading := findings.leading_in(part)):
-        draw_courses(gallery, leading, differences.courses, is_change=differences.is_change)
+    followed = max([row for row in findings.ranked if row.part == part], findings.leading_in(part), key=len)
+    if differences.courses and followed:
+        draw_courses(gallery, followed[:_MOST_COURSES], differences.courses, is_change=differences.is_change)
 
 
 def _nesting(row: Difference) -> tuple[int, int]:

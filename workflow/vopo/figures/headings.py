@@ -10,8 +10,8 @@ from vopo.populations.findings import Comparison, Difference, Measure
 
 
 def head_panel(axes: Axes, row: Difference, evidence: str, *, is_change: bool) -> None:
-    axes.set_title(f"{fill(shorten(row.label, 62), 34)}\n{evidence}", size=points(7))
-    axes.set_ylabel(fill(shorten(row.unit, 48) + (", change" if is_change else ""), 28))
+    axes.set_title(f"{fill(shorten(row.label, 80), 30)}\n{evidence}", size=points(7))
+    axes.set_ylabel(fill(shorten(row.unit, 48) + (", change" if is_change else ""), 28), size=points(7.5))
 
 
 def describe_evidence(test: Comparison) -> str:
