@@ -2,7 +2,7 @@ from pathlib import Path
 
 from vopo.correction.findings import BatchEffects
 from vopo.evaluation.equal_cells import EqualCells
-from vopo.evaluation.findings import HoldoutSummary, MethodScores
+from vopo.evaluation.findings import HoldoutSummary, MethodScores, SourceScores
 from vopo.evaluation.null_models import NullModels
 from vopo.evaluation.significance import PermutationChunk
 from vopo.evaluation.summary import summarise
@@ -22,14 +22,17 @@ def main(
     qualities: list[Path],
     holdout: Path | None,
     methods: Path | None,
+    sources: Path | None,
     design: Design,
-    files: list[str],
+    parts: list[Design],
+    tables: list[str],
     uncorrected: list[str],
     notes: list[str],
     seed: int,
     summary: Path,
 ) -> None:
     outlying = {sample: None for path in qualities for sample in load(path, Quality).outlying_samples}
+    files = {sample for part in parts for sample in part.used_samples}
     found = summarise(
         design,
         load(validation, Predictions),
@@ -39,6 +42,9 @@ def main(
         equal=load(equal, EqualCells) if equal else None,
         holdout=load_record(holdout, HoldoutSummary) if holdout else None,
         methods=load_record(methods, MethodScores) if methods else None,
+        sources=load_record(sources, SourceScores) if sources else None,
+        tables=tables,
+        parts=parts,
         batch_effects=[effect for path in batch_effects for effect in load_record(path, BatchEffects).effects],
         uncorrected=uncorrected,
         outliers=[sample for sample in outlying if sample in files],

@@ -7,11 +7,6 @@ def every_chunk(path, chunks):
     return lambda wildcards: expand(path, chunk=range(len(of_analysis(chunks)(wildcards))), **wildcards)
 
 
-def files_of_analysis(wildcards):
-    parts = plan.analyses[wildcards.analysis].parts.values()
-    return sorted({sample for part in parts for sample in part.design.used_samples})
-
-
 use rule job as classify with:
     """Train on half of the subjects and predict the rest, for one chunk of the splits."""
     input:
@@ -92,6 +87,19 @@ use rule job as validation with:
         design=of_analysis("design"),
 
 
+use rule job as source_scores with:
+    """Score each source of a joined model alone, and the model without it."""
+    input:
+        variables="work/analyses/{analysis}/variables.npz",
+        chunks=every_chunk(rules.classify.output.predictions, "split_chunks"),
+        equal=only_with("cells", rules.equal_cells.output.equal),
+    output:
+        scores="work/analyses/{analysis}/source_scores.json",
+    params:
+        design=of_analysis("design"),
+        settings=of_analysis("validation"),
+
+
 use rule job as summary with:
     """Reach the verdict, with its cautions."""
     input:
@@ -103,11 +111,13 @@ use rule job as summary with:
         qualities=of_own_parts("work/sources/{source}/quality.npz"),
         holdout=only_with("holdout", "work/analyses/{analysis}/holdout.json"),
         methods=only_with("stability", "work/analyses/{analysis}/methods.json"),
+        sources=only_with("sources", rules.source_scores.output.scores),
     output:
         summary="work/analyses/{analysis}/summary.json",
     params:
         design=of_analysis("design"),
-        files=files_of_analysis,
+        parts=lambda wildcards: [part.design for part in plan.analyses[wildcards.analysis].parts.values()],
+        tables=lambda wildcards: list(plan.analyses[wildcards.analysis].tables),
         uncorrected=uncorrected_holdout,
         notes=of_analysis("notes"),
         seed=of_analysis("validation.seed"),

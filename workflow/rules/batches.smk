@@ -20,7 +20,7 @@ def any_correction(wildcards):
 def uncorrected_holdout(wildcards):
     """The batches in which an analysis scores holdout samples as they are."""
     holdout = plan.analyses[wildcards.analysis].holdout
-    scored = [*holdout.design.samples, *holdout.unlabelled] if holdout else []
+    scored = [sample for part in holdout.parts.values() for sample in part.files.values()] if holdout else []
     batches = [source.correction.uncorrected.get(sample) for source in plan.sources.values() for sample in scored]
     return sorted(set(filter(None, batches)))
 

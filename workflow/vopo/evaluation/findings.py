@@ -138,6 +138,29 @@ class MethodScores:
 
 
 @dataclass(frozen=True)
+class SourceScore:
+    name: str
+    samples: int
+    """How many have it."""
+    variables: int
+    weight: float
+    """Its mean share of the joined model."""
+    alone: Estimate | None
+    """Among the samples that have it, if those can be scored."""
+    without: Estimate
+    loss: Estimate
+    """The joined model's score less that without it."""
+
+
+@dataclass(frozen=True)
+class SourceScores:
+    joined: Estimate
+    is_adjusted: bool
+    sources: list[SourceScore]
+    sentence: str
+
+
+@dataclass(frozen=True)
 class Summary:
     outcome: str
     census: Census
@@ -157,6 +180,8 @@ class Summary:
     gain: Gain | None = None
     holdout: HoldoutSummary | None = None
     methods: MethodScores | None = None
+    sources: SourceScores | None = None
+    """Where several are joined."""
     notes: list[str] = field(default_factory=list)
     """What was asked for and not done."""
 

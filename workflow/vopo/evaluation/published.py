@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from vopo.evaluation.findings import Census, HoldoutSummary, OverviewRow, Significance, Summary, Verdict
+from vopo.evaluation.findings import Census, HoldoutSummary, OverviewRow, Significance, SourceScore, Summary, Verdict
 from vopo.outcomes.scores import Accuracy, Estimate
 
 Keys = dict[str, object]
@@ -25,6 +25,8 @@ def published_summary(summary: Summary, among_others: OverviewRow) -> Keys:
     }
     if summary.holdout:
         keys["holdout"] = _holdout(summary, summary.holdout)
+    if summary.sources:
+        keys["sources"] = {source.name: _source(summary, source) for source in summary.sources.sources}
     if summary.methods:
         keys["methods"] = {method: asdict(score) for method, score in summary.methods.by_method.items()}
     return keys
@@ -92,6 +94,19 @@ def _null_models(summary: Summary) -> dict[str, Keys]:
     if gain := summary.gain:
         models["cells_and_covariates"] = _estimate(metric, gain.together) | _estimate("gain", gain.difference)
     return models
+
+
+def _source(summary: Summary, source: SourceScore) -> Keys:
+    metric = summary.metric.key
+    return {
+        "samples": source.samples,
+        "variables": source.variables,
+        "weight": source.weight,
+        "is_adjusted": bool(summary.sources and summary.sources.is_adjusted),
+        **(_estimate(metric, source.alone) or {metric: None, f"{metric}_ci": None}),
+        **_estimate(f"{metric}_without", source.without),
+        **_estimate("loss", source.loss),
+    }
 
 
 def _holdout(summary: Summary, holdout: HoldoutSummary) -> Keys:

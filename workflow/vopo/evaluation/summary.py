@@ -10,7 +10,7 @@ from vopo.evaluation.adjustment import adjust
 from vopo.evaluation.batch_cautions import cautions_of_batches
 from vopo.evaluation.cautions import cautions_among_analyses, cautions_of_outliers, find_cautions
 from vopo.evaluation.equal_cells import EqualCells
-from vopo.evaluation.findings import Census, HoldoutSummary, MethodScores, Overview, OverviewRow, Summary
+from vopo.evaluation.findings import Census, HoldoutSummary, MethodScores, Overview, OverviewRow, SourceScores, Summary
 from vopo.evaluation.null_models import NullModels
 from vopo.evaluation.significance import PermutationChunk, conclude_tests, holm
 from vopo.evaluation.verdict import explain, reach_verdict
@@ -28,11 +28,15 @@ def summarise(
     equal: EqualCells | None = None,
     holdout: HoldoutSummary | None = None,
     methods: MethodScores | None = None,
+    sources: SourceScores | None = None,
+    tables: Sequence[str] = (),
+    parts: Sequence[Design] = (),
     batch_effects: Sequence[BatchEffect] = (),
     uncorrected: Sequence[str] = (),
     outliers: Sequence[str] = (),
     notes: Sequence[str] = (),
 ) -> Summary:
+    """`tables` are the labels of any that are joined, and `parts` the designs of the files behind joined rows."""
     outcomes = design.outcomes
     score = outcomes.estimate(predictions.pooled())
     significance = conclude_tests(design, permutations)
@@ -46,16 +50,20 @@ def summarise(
         splits=len(predictions.values),
         significance=significance,
         verdict=reach_verdict(significance, adjustment) if significance else None,
-        sentence=explain(outcomes.name, outcomes.metric, score, adjustment, significance),
+        sentence=explain(outcomes.name, outcomes.metric, score, adjustment, significance, tables),
         cautions=[],
         adjustment=adjustment,
         null_models=null_models.scores(outcomes),
         gain=null_models.gain(outcomes, predictions, seed=seed),
         holdout=holdout,
         methods=methods,
+        sources=sources,
         notes=[describe_too_small(design.too_small), *notes] if design.too_small else list(notes),
     )
-    cautions = [*find_cautions(design, summary), *cautions_of_batches(design, batch_effects, uncorrected)]
+    of_batches = [
+        caution for part in parts or [design] for caution in cautions_of_batches(part, batch_effects, uncorrected)
+    ]
+    cautions = [*find_cautions(design, summary), *dict.fromkeys(of_batches)]
     cautions += cautions_of_outliers(outliers)
     return replace(summary, cautions=cautions)
 

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from vopo.evaluation.findings import Overview, Significance
+from vopo.evaluation.findings import Overview, Significance, SourceScores
 from vopo.outcomes.predictions import Predictions
+from vopo.outcomes.scores import Estimate, Metric
 from vopo.project.design import Design
 
 
@@ -23,6 +24,20 @@ def permutation_table(significance: Significance) -> pd.DataFrame:
         {"scheme": scheme, "permutation": number, "score": score}
         for scheme, test in tests.items()
         for number, score in enumerate([test.observed, *test.permuted])
+    )
+
+
+def source_table(scores: SourceScores, metric: Metric) -> pd.DataFrame:
+    def columns(name: str, estimate: Estimate | None) -> dict[str, float]:
+        return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high} if estimate else {}
+
+    key = f"adjusted_{metric.key}" if scores.is_adjusted else metric.key
+    return pd.DataFrame(
+        {"source": source.name, "samples": source.samples, "variables": source.variables, "weight": source.weight}
+        | columns(key, source.alone)
+        | {f"{key}_joined": scores.joined.value, f"{key}_without": source.without.value}
+        | columns("loss", source.loss)
+        for source in scores.sources
     )
 
 

@@ -1,5 +1,7 @@
 """The verdict, and the sentence that gives it."""
 
+from collections.abc import Sequence
+
 from vopo.evaluation.findings import Adjustment, Significance, Verdict, in_words
 from vopo.outcomes.scores import Estimate, Metric
 
@@ -15,8 +17,15 @@ def reach_verdict(significance: Significance, adjustment: Adjustment | None) -> 
 
 
 def explain(
-    outcome: str, metric: Metric, score: Estimate, adjustment: Adjustment | None, significance: Significance | None
+    outcome: str,
+    metric: Metric,
+    score: Estimate,
+    adjustment: Adjustment | None,
+    significance: Significance | None,
+    tables: Sequence[str] = (),
 ) -> str:
+    """`tables` are those that were joined to the cells, which must not get the credit alone."""
+    cells = f"cells and the {'tables' if tables[1:] else 'table'} {in_words(list(tables))}" if tables else "cells"
     allowing = f", allowing for {adjustment.words}" if adjustment else ""
     figures = _figures(metric, score, adjustment, significance)
     if not significance:
@@ -26,15 +35,15 @@ def explain(
         )
     match reach_verdict(significance, adjustment):
         case Verdict.SIGNAL:
-            return f"The cells predict {outcome} better than chance{allowing} ({figures})."
+            return f"The {cells} predict {outcome} better than chance{allowing} ({figures})."
         case Verdict.NO_EVIDENCE:
             return (
-                f"There is no evidence that the cells predict {outcome}{allowing} ({figures}). {_limit(significance)}"
+                f"There is no evidence that the {cells} predict {outcome}{allowing} ({figures}). {_limit(significance)}"
             )
         case Verdict.CONFOUNDED:
             assert adjustment and significance.unadjusted
             seeming = f"{metric.describe(score)}, p = {significance.unadjusted.p_value:.2g}"
-            return _explain_confounding(outcome, metric, seeming, adjustment, significance)
+            return _explain_confounding(cells, outcome, metric, seeming, adjustment, significance)
 
 
 def _figures(metric: Metric, score: Estimate, adjustment: Adjustment | None, significance: Significance | None) -> str:
@@ -47,16 +56,16 @@ def _figures(metric: Metric, score: Estimate, adjustment: Adjustment | None, sig
 
 
 def _explain_confounding(
-    outcome: str, metric: Metric, seeming: str, adjustment: Adjustment, significance: Significance
+    cells: str, outcome: str, metric: Metric, seeming: str, adjustment: Adjustment, significance: Significance
 ) -> str:
     opening = f"The result is confounded with {in_words(adjustment.confounders)}."
     if significance.test.smallest_p_value > LEVEL or not adjustment.score:
         return (
             f"{opening} Too few samples that are alike in {adjustment.words} differ in {outcome} for the two to be "
-            f"told apart, so the cells may only seem to predict it (unadjusted {seeming})."
+            f"told apart, so the {cells} may only seem to predict it (unadjusted {seeming})."
         )
     return (
-        f"{opening} Allowing for {adjustment.words}, the cells are not shown to predict {outcome} "
+        f"{opening} Allowing for {adjustment.words}, the {cells} are not shown to predict {outcome} "
         f"(adjusted {metric.describe(adjustment.score)}, p = {significance.test.p_value:.2g}), "
         f"though otherwise they seem to (unadjusted {seeming})."
     )

@@ -15,6 +15,7 @@ from vopo.figures.colours import ACCENT, ALERT, INK, PALE
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import add_panels, blank_figure, one_panel
 from vopo.figures.marks import GUIDE, name_rows
+from vopo.figures.sources import draw_sources
 from vopo.figures.style import HALF_WIDTH, WIDTH
 from vopo.labels import shorten
 from vopo.outcomes.charts import Evidence
@@ -37,6 +38,8 @@ def draw_evidence(gallery: Gallery, evidence: Evidence, summary: Summary, design
     if summary.significance:
         draw_permutations(gallery, summary.significance, summary.metric)
     draw_null_models(gallery, summary, design)
+    if summary.sources:
+        draw_sources(gallery, summary.sources, summary.metric)
 
 
 def draw_permutations(gallery: Gallery, significance: Significance, metric: Metric) -> None:
@@ -99,11 +102,12 @@ def draw_scores(axes: Axes, predictors: Sequence[Predictor], metric: Metric) -> 
 
 
 def predictors_of(summary: Summary, design: Design) -> Iterator[Predictor]:
-    yield Predictor("The cells", summary.score, ACCENT)
+    model = "All sources" if summary.sources else "The cells"
+    yield Predictor(model, summary.score, ACCENT)
     if summary.adjustment and summary.adjustment.score:
-        yield Predictor("The cells, adjusted", summary.adjustment.score, ACCENT)
+        yield Predictor(f"{model}, adjusted", summary.adjustment.score, ACCENT)
     if summary.holdout and summary.holdout.score:
-        yield Predictor("The cells, on holdout samples", summary.holdout.score, ACCENT)
+        yield Predictor(f"{model}, on holdout samples", summary.holdout.score, ACCENT)
     labels = {
         "batch": f"Batch alone ({shorten(design.batch_name, 30)})",
         "cell_count": "Number of cells alone",

@@ -152,8 +152,8 @@ def _add_table_analysis(project: CheckedProject, directory: Path, name: str) -> 
         key = choose_key(path, whole, settings.get("subject", "subject"), project.config["specimen"])
         whole = keyed_sheet(without_references(whole, project.batch_layout), key)
     matched = match_table(path, settings, whole, _naming_columns(project), directory, key=key)
-    conditions = project.config["holdout"]
-    holdout = read_holdout(whole or matched.sheet, conditions)
+    project.table_sheets[name] = matched.sheet
+    holdout = read_holdout(whole or matched.sheet, project.config["holdout"])
     problems = Problems()
     with problems.caught():
         project.tables[name] = gated.interpret(path, matched, settings)

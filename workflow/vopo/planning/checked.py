@@ -49,6 +49,8 @@ class CheckedProject:
     holdout_designs: dict[str, Design] = field(default_factory=dict)
     differentiation_samples: dict[str, list[str]] = field(default_factory=dict)
     tables: dict[str, gated.GatedTable] = field(default_factory=dict)
+    table_sheets: dict[str, Sheet] = field(default_factory=dict)
+    """For each analysis of a table, the sheet's rows with the table's descriptive columns."""
     notes: list[str] = field(default_factory=list)
     style: FigureStyle = HOUSE
 

@@ -47,7 +47,7 @@ def table_variables(plan: Plan, analysis: str) -> Cost:
 def classify(plan: Plan, analysis: str, chunk: str = "0") -> Cost:
     planned = plan.analyses[analysis]
     seconds = 5 + len(planned.split_chunks[int(chunk)]) * _fit_seconds(planned, planned.validation.trees)
-    return Cost(megabytes=12 * _values(planned) + 8 * _predictions(planned), seconds=seconds)
+    return Cost(megabytes=12 * _values(planned) + 8 * len(planned.sources) * _predictions(planned), seconds=seconds)
 
 
 def null_models(plan: Plan, analysis: str) -> Cost:
@@ -77,6 +77,13 @@ def permute(plan: Plan, analysis: str, chunk: str) -> Cost:
     tests = 2 if chunk == "0" else 1  # the unadjusted test needs few permutations
     fits = tests * len(planned.permutation_chunks[int(chunk)]) * quick.splits
     return Cost(megabytes=30 * _values(planned), seconds=fits * _fit_seconds(planned, quick.trees))
+
+
+def source_scores(plan: Plan, analysis: str) -> Cost:
+    planned = plan.analyses[analysis]
+    sources = len(planned.sources)
+    seconds = sources * summary(plan, analysis).seconds + equal_cells(plan, analysis).seconds
+    return Cost(megabytes=100 + 16 * _values(planned) + (16 + 6 * sources) * _predictions(planned), seconds=seconds)
 
 
 def summary(plan: Plan, analysis: str) -> Cost:
@@ -120,4 +127,6 @@ def _fit_seconds(analysis: PlannedAnalysis, trees: int) -> float:
     other_learner = 0 if analysis.validation.is_forest else 0.5 + _values(analysis)
     if analysis.validation.classifier == "r_forest" and not analysis.design.outcomes.class_sizes():
         trees *= 1 + int(analysis.variables**0.5 / 3)  # a split tries a third of the variables, not their root
-    return _values(analysis) / 100 + other_learner + trees * _tree_seconds(analysis)
+    sources = len(analysis.sources)
+    fits = 1 if sources == 1 else 4 * sources  # a joined model also fits within the training half
+    return _values(analysis) / 100 + fits * other_learner + sources**0.5 * trees * _tree_seconds(analysis)
