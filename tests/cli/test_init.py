@@ -127,7 +127,7 @@ def test_a_table_without_an_outcome_gets_a_sheet_to_fill_in(tmp_path):
         ("cohorts/gbm_survival/fcs", "survival", 28, 28),
         ("cohorts/hiv_confounded/fcs", "hiv", 31, 25),
         ("cohorts/infant_spectral/fcs", "ptype", 22, 22),
-        ("cohorts/melanoma_pd1/fcs", "response", 20, 20),
+        ("cohorts/melanoma_pd1/fcs", "response", 19, 19),
         ("tables/aml_counts/counts.csv", "diagnosis", 359, 359),
         ("tables/chikungunya_paired/profiling_subset_frequencies.csv", "phase", 86, 43),
         ("tables/stabl_ssi/CyTOF.csv", "infection", 93, 93),

@@ -69,9 +69,10 @@ def test_snakemakes_lint_has_only_the_remarks_that_we_have_judged(project):
     judged = (
         # one environment, envs/vopo.yaml, serves the whole workflow
         "Specify a conda environment or container for each rule",
-        # the interpreter and the scripts' folder, which as params would make a reinstall look like a change
-        "Shell command directly uses variable PYTHON",
-        "Shell command directly uses variable SCRIPTS",
+        # every job has a log in logs/, which is named for it in one place and not in each rule
+        "No log directive defined",
+        # a function that lists a rule's inputs stands beside that rule
+        "Mixed rules and functions in same snakefile",
     )
     command = [BIN / "snakemake", "--lint", "--directory", project]
     said = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True).stderr
