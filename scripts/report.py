@@ -2,6 +2,7 @@ from datetime import datetime
 from pathlib import Path
 
 from vopo.evaluation.findings import Overview
+from vopo.figures.settings import FigureStyle
 from vopo.files import write_text
 from vopo.records import load_record
 from vopo.report.findings import AnalysisFindings, CohortFindings
@@ -9,8 +10,10 @@ from vopo.report.page import render_report
 from vopo.report.settings import ReportedProject
 
 
-def main(overview: Path, cohort: list[Path], analyses: list[Path], project: ReportedProject, page: Path) -> None:
+def main(
+    overview: Path, cohort: list[Path], analyses: list[Path], project: ReportedProject, style: FigureStyle, page: Path
+) -> None:
     rows = load_record(overview, Overview).analyses
     of_analyses = [AnalysisFindings.of(project.analyses[row.analysis], row, analyses) for row in rows]
-    of_cohort = CohortFindings.of(cohort) if cohort else None
-    write_text(page, render_report(project, of_analyses, of_cohort, made=datetime.now().astimezone()))
+    cohorts = [CohortFindings.of(source, cells, cohort) for source, cells in project.cells.items()]
+    write_text(page, render_report(project, of_analyses, cohorts, style, made=datetime.now().astimezone()))

@@ -18,6 +18,7 @@ groups:
   evidence_figures: figures
   difference_figures: figures
   map_figures: figures
+  overview_figure: figures
   gate_figures: figures
   look_figures: figures
   stability_figures: figures

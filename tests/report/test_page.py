@@ -2,10 +2,9 @@
 
 import re
 import sys
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta, timezone
+from dataclasses import replace
+from datetime import timedelta, timezone
 from html import unescape
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,12 +15,14 @@ from analyses import analyse, validate
 from designs import block_of, design_of
 from pdfs import words_in
 from projects import REPOSITORY
+from reports import NOON
 from small_project import write_config, write_project
-from vopo.evaluation.findings import HoldoutSummary, Overview, Verdict
+from vopo.evaluation.findings import HoldoutSummary, Verdict
 from vopo.evaluation.summary import list_analyses
 from vopo.evaluation.tables import prediction_table
 from vopo.figures.evidence import draw_evidence
 from vopo.figures.gallery import open_gallery
+from vopo.figures.settings import HOUSE
 from vopo.files import read_json
 from vopo.outcomes.charts import Axis, Chart, Evidence, Line, Plot, Scale
 from vopo.outcomes.portrayals import Portrayal
@@ -31,34 +32,9 @@ from vopo.planning.check import check_project
 from vopo.planning.jobs import plan_jobs
 from vopo.planning.report import notes_without_folders
 from vopo.populations.findings import Findings
-from vopo.records import load_record
-from vopo.report.findings import Album, AnalysisFindings, CohortFindings
-from vopo.report.page import format_number, render_report
-from vopo.report.settings import ReportedProject
-
-NOON = datetime(2030, 1, 2, 12, tzinfo=UTC)
-
-
-@dataclass
-class Finished:
-    project: ReportedProject
-    analysis: AnalysisFindings
-    cohort: CohortFindings
-
-    def render(self, made=NOON, **changes):
-        return render_report(self.project, [replace(self.analysis, **changes)], self.cohort, made)
-
-
-@pytest.fixture(scope="module")
-def finished(finished_project):
-    """The records of the finished project's analysis of cells."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(finished_project)
-        project = plan_jobs(check_project(Path())).report
-    work = finished_project / "work"
-    row = load_record(work / "overview.json", Overview).analyses[0]
-    analysis = AnalysisFindings.of(project.analyses["response"], row, list(work.glob("analyses/response/*")))
-    return Finished(project, analysis, CohortFindings.of([*work.glob("*"), *work.glob("sources/cells/*")]))
+from vopo.report.findings import Album, AnalysisFindings
+from vopo.report.numbers import format_number
+from vopo.report.page import render_report
 
 
 def words(html):
@@ -123,12 +99,23 @@ def test_populations_are_findings_only_with_a_signal(finished, verdict):
     assert ("These are not findings" in unfolded) == (verdict is not Verdict.SIGNAL)
 
 
+def test_a_caution_is_not_repeated_for_a_second_analysis_or_as_a_note(finished):
+    first = replace(finished.analysis, row=replace(finished.analysis.row, cautions=["Add `a: <b>`.", "Its own."]))
+    second = replace(first, row=replace(first.row, analysis="second", cautions=["Add `a: <b>`."]))
+    project = replace(finished.project, notes=["Its own.", "A note."])
+    html = render_report(project, [first, second], [finished.cohort], HOUSE, NOON)
+    assert [words(html).count(text) for text in ("response, second: Add a: <b>.", "Add a:", "Its own.", "A note.")] == [
+        1
+    ] * 4
+    assert "<code>a: &lt;b&gt;</code>" in html
+
+
 def test_the_holdout_is_shown_beside_the_cross_validated_score(finished):
     summary = finished.analysis.summary
     accuracy = Accuracy({"a": Estimate(1.0, 0.5, 1.0), "b": Estimate(0.75, 0.3, 0.95)})
     holdout = HoldoutSummary(summary.census, Estimate(0.9, 0.7, 0.97), accuracy, 0, "On 6 holdout samples.")
     text = words(finished.render(summary=replace(summary, holdout=holdout)))
-    assert text.index("On 6 holdout samples.") < text.index("Evidence")
+    assert text.index("On 6 holdout samples.") < text.index("How sure is it?")
     assert "Holdout samples AUC 0.90 0.70 to 0.97 Sensitivity 75% 30 to 95" in text
 
 
@@ -173,17 +160,17 @@ def report_of_table(finished, design, folder, permutations=0):
     predictions = validate(design, variables)
     table = prediction_table(design, predictions)
     evidence = Evidence(table, design.outcomes.portrayal().charts(table, predictions.pooled(), summary.score, seed=1))
-    with open_gallery(folder / "figures", folder / "figures.previews.json") as gallery:
+    with open_gallery(folder / "figures") as gallery:
         draw_evidence(gallery, evidence, summary, design)
     analysis = AnalysisFindings(
         settings=replace(finished.analysis.settings, design=design, is_of_table=True),
         row=list_analyses({"main": summary}).analyses[0],
         summary=summary,
         evidence=evidence,
-        album=Album.of("analyses/main/", list(folder.iterdir())),
+        album=Album("analyses/main/", {f"figures/{name}": each for name, each in gallery.previews.items()}),
     )
-    project = replace(finished.project, simulated=False, notes=[], cells=None)
-    return words(render_report(project, [analysis], None, NOON)), predictions.pooled()
+    project = replace(finished.project, simulated=False, notes=[], cells={})
+    return words(render_report(project, [analysis], [], HOUSE, NOON)), predictions.pooled()
 
 
 @pytest.mark.parametrize(
@@ -199,7 +186,7 @@ def test_an_untested_table_of_three_classes_or_a_quantity_is_reported(finished, 
     assert {path.stem for path in (tmp_path / "figures").iterdir()} == figures
     assert phrase in text
     assert "No permutation test was run." in text
-    assert text.index("Not tested") < text.index("Evidence")
+    assert text.index("Not tested") < text.index("How sure is it?")
     assert not re.search("[Ss]imulated|Atlas|Quality", text)
     for label, name in enumerate(classes):
         curves = pd.read_csv(tmp_path / "figures/roc.tsv", sep="\t")

@@ -6,6 +6,7 @@ use rule job as comparison with:
         folder=directory("results/analyses/{analysis}/{part}comparison"),
     params:
         metric=of_analysis("design.outcomes.metric"),
+        style=of_plan("style"),
 
 
 rule compare:

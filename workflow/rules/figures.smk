@@ -3,9 +3,9 @@
 
 def drawings_of_analysis(output):
     def parts(wildcards):
-        drawing = [] if wildcards.part else [rules.evidence_figures]
+        drawing = [] if wildcards.part else [rules.evidence_figures, rules.overview_figure]
         if wildcards.part in plan.analyses[wildcards.analysis].parts:
-            drawing += [rules.difference_figures, rules.map_figures]
+            drawing += [rules.difference_figures, rules.map_figures, rules.gate_figures]
         return [getattr(each.output, output).format(**wildcards) for each in drawing]
 
     return parts
@@ -22,6 +22,8 @@ use rule job as quality_figures with:
         previews="work/sources/{source}/figures/quality.json",
     params:
         cohort=of_source("cohort"),
+        groupings=of_source("batch_comparison.groupings"),
+        style=of_plan("style"),
 
 
 use rule job as atlas_figures with:
@@ -33,6 +35,8 @@ use rule job as atlas_figures with:
     output:
         folder=directory("work/sources/{source}/figures/atlas"),
         previews="work/sources/{source}/figures/atlas.json",
+    params:
+        style=of_plan("style"),
 
 
 use rule job as batch_figures with:
@@ -42,6 +46,8 @@ use rule job as batch_figures with:
     output:
         folder=directory("work/sources/{source}/figures/batches"),
         previews="work/sources/{source}/figures/batches.json",
+    params:
+        style=of_plan("style"),
 
 
 def drawings_of_cohort(output):
@@ -86,6 +92,7 @@ use rule job as evidence_figures with:
         previews="work/analyses/{analysis}/figures/evidence.json",
     params:
         design=of_analysis("design"),
+        style=of_plan("style"),
 
 
 use rule job as difference_figures with:
@@ -100,14 +107,13 @@ use rule job as difference_figures with:
     params:
         label=of_part("label"),
         design=of_part("design"),
+        style=of_plan("style"),
 
 
 use rule job as map_figures with:
     """Draw the outcome and the differences among the atlas's cells."""
     input:
         populations=of_cells(rules.populations.output.populations),
-        names=of_cells(rules.name_populations.output.names),
-        gates=of_cells(rules.populations.output.gates),
         atlas=of_cells(rules.embed.output.atlas),
         findings=rules.findings.output.findings,
         differentiation=rules.differentiate.output.differentiation,
@@ -117,6 +123,26 @@ use rule job as map_figures with:
     params:
         label=of_part("label"),
         design=of_part("design"),
+        style=of_plan("style"),
+
+
+use rule job as overview_figure with:
+    """Draw an analysis in one figure."""
+    input:
+        evidence=rules.evidence.output.evidence,
+        summary=rules.summary.output.summary,
+        findings=only_with("cells", rules.findings.output.findings),
+        populations=of_own_parts(rules.populations.output.populations),
+        names=of_own_parts(rules.name_populations.output.names),
+        atlases=of_own_parts(rules.embed.output.atlas),
+        differentiations=of_own_parts(rules.differentiate.output.differentiation),
+    output:
+        folder=directory("work/analyses/{analysis}/figures/overview"),
+        previews="work/analyses/{analysis}/figures/overview.json",
+    params:
+        design=of_analysis("design"),
+        part_designs=lambda wildcards: {part.label: part.design for part in of_analysis("parts")(wildcards).values()},
+        style=of_plan("style"),
 
 
 use rule job as analysis_figures with:
@@ -139,6 +165,7 @@ use rule job as look_figures with:
         previews="work/analyses/{analysis}/look.previews.json",
     params:
         outcomes=of_analysis("design.outcomes"),
+        style=of_plan("style"),
 
 
 use rule job as stability_figures with:
@@ -148,6 +175,8 @@ use rule job as stability_figures with:
     output:
         folder=directory("results/analyses/{analysis}/stability"),
         previews="work/analyses/{analysis}/stability.previews.json",
+    params:
+        style=of_plan("style"),
 
 
 use rule job as against_clusters_figures with:
@@ -157,3 +186,5 @@ use rule job as against_clusters_figures with:
     output:
         folder=directory("results/analyses/{analysis}/against_clusters"),
         previews="work/analyses/{analysis}/against_clusters.previews.json",
+    params:
+        style=of_plan("style"),

@@ -22,7 +22,7 @@ use rule job as report with:
             *expand(rules.evidence.output.evidence, analysis=plan.analyses),
             *expand(rules.analysis_figures.output.previews, analysis=plan.analyses, part=""),
             *of_parts(rules.analysis_figures.output.previews),
-            *of_parts(rules.differentiate.output.differentiation),
+            *of_parts(rules.differentiate.output.differentiation, rules.sorting_gates.output.strategies),
             *of_each("cells", rules.findings.output.findings),
             *of_each("table", rules.look.output.look, rules.look_figures.output.previews),
             *of_each("stability", rules.stability.output.stability, rules.stability_figures.output.previews),
@@ -32,3 +32,4 @@ use rule job as report with:
         page="results/report.html",
     params:
         project=of_plan("report"),
+        style=of_plan("style"),

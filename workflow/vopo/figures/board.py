@@ -46,7 +46,7 @@ class Board:
     def colour_bar(self, scale: ScalarMappable, share: float, name: str, ticks: dict[float, str] | None = None) -> None:
         """At the foot, centred on a share of the board's width."""
         left = share * self.width - _BAR_WIDTH / 2
-        bottom = self.height - 0.37
+        bottom = self.height - 0.37 - 0.12 * name.count("\n")
         shades = scale.cmap(np.arange(scale.cmap.N)[None], bytes=True)
         self.paste(shades, left, bottom - _BAR_HEIGHT, _BAR_WIDTH, _BAR_HEIGHT)
         self.rule(left, bottom, _BAR_WIDTH, ticks or round_ticks(*scale.get_clim(), most=5))

@@ -97,9 +97,11 @@ def rule_squares(axes: Axes, rows: int, columns: int) -> None:
     axes.spines[:].set_visible(False)
 
 
-def add_legend(owner: Axes | Figure, handles: Sequence, labels: Sequence[str], **options: Any) -> None:
+def add_legend(
+    owner: Axes | Figure, handles: Sequence, labels: Sequence[str], *, most: int = 32, **options: Any
+) -> None:
     """A legend of users' names, of which Matplotlib alone would drop any that starts with an underscore."""
-    owner.legend(handles, [f"\u200b{label}" for label in shorten_all(labels)], **options)
+    owner.legend(handles, [f"\u200b{label}" for label in shorten_all(labels, most)], **options)
 
 
 def _placed(names: Iterable[str], places: Iterable[float] | None) -> Iterable[tuple[float, str]]:

@@ -44,12 +44,17 @@ def populations_of(rows: Sequence[Difference], populations: Populations) -> list
     return list(dict.fromkeys(largest[row.cell_type] if row.population is None else row.population for row in rows))
 
 
-def frequency_score_name(scores: Differentiation) -> str:
-    return _SCORE_NAMES[scores.statistic]
+def signed_score_name(scores: Differentiation) -> str:
+    name = _SCORE_NAMES[scores.statistic]
+    return f"Signed {name}" if name.startswith("−log") else name
+
+
+def unsigned_score_name(scores: Differentiation) -> str:
+    return f"{_SCORE_NAMES[scores.statistic]}, in either direction"
 
 
 def level_score_name(scores: Differentiation) -> str:
-    of_statistic = "Shift in mean level" if scores.statistic == "fold_change" else _SCORE_NAMES[scores.statistic]
+    of_statistic = "Shift in mean level" if scores.statistic == "fold_change" else signed_score_name(scores)
     return scores.level_unit or of_statistic
 
 
@@ -77,22 +82,21 @@ def draw_atlas_by_outcome(gallery: Gallery, atlas: Atlas, populations: Populatio
 def draw_differentiation(
     gallery: Gallery, atlas: Atlas, populations: Populations, scores: Differentiation, numbered: Sequence[int]
 ) -> None:
-    maps = Maps.in_grid(atlas, populations, 2, footer=0.5)
+    maps = Maps.in_grid(atlas, populations, 2, footer=0.62)
     left, right = maps.squares
-    name = frequency_score_name(scores)
 
     unsigned = scores.unsigned[:, FREQUENCY]
     scale = colour_scale(SEQUENTIAL, 0, reach_of(unsigned, scores))
     maps.show_values(left, unsigned, scale)
     maps.title(left, "Where frequencies differ")
-    maps.board.colour_bar(scale, 0.25, name)
+    maps.board.colour_bar(scale, 0.25, unsigned_score_name(scores) + "\n")
 
     signed = scores.signed[:, FREQUENCY]
     reach = reach_of(signed, scores)
     scale = colour_scale(SIGNED, -reach, reach)
     maps.show_values(right, signed, scale)
     maps.title(right, "In which direction")
-    maps.board.colour_bar(scale, 0.75, _with_direction(name, scores))
+    maps.board.colour_bar(scale, 0.75, _with_direction(signed_score_name(scores), scores))
 
     maps.number_populations(maps.squares, numbered)
     maps.add_to(gallery, "differentiation", pd.DataFrame({"unsigned": unsigned, "signed": signed}))
@@ -104,7 +108,7 @@ def draw_functional_maps(gallery: Gallery, atlas: Atlas, populations: Population
     signed = scores.signed[:, STATE]
     reach = level_reach(scores)
     scale = colour_scale(SIGNED, -reach, reach)
-    maps = Maps.in_grid(atlas, populations, len(populations.state), footer=0.5)
+    maps = Maps.in_grid(atlas, populations, len(populations.state), footer=0.62)
     for square, marker, values in zip(maps.squares, populations.state_markers, signed.T, strict=True):
         maps.show_values(square, values, scale)
         maps.title_with_marker(square, marker)
@@ -159,4 +163,4 @@ def _map_scale(atlas: Atlas, populations: Populations, outcome: Scale, rows: Ind
 
 
 def _with_direction(name: str, scores: Differentiation) -> str:
-    return f"{name}; above 0: {shorten(scores.rising, 36)}"
+    return f"{name}\nabove 0: {shorten(scores.rising, 56)}"

@@ -32,7 +32,7 @@ def plan_report(
         seed=config["seed"],
         versions=versions,
         holdout=config["holdout"],
-        cells=next((_describe_cells(project, project.tubes[name], source) for name, source in sources.items()), None),
+        cells={name: _describe_cells(project, project.tubes[name], source) for name, source in sources.items()},
         analyses={name: _describe_analysis(project, name, planned) for name, planned in analyses.items()},
     )
 
@@ -52,6 +52,7 @@ def _describe_cells(project: CheckedProject, tube: Tube, source: PlannedSource) 
     chosen = project.config["cells"]
     readings = [file.reading for file in tube.survey.files.values()]
     return ReportedCells(
+        folder=source.folder,
         compensated_files=sum(bool(reading.spillover) for reading in readings),
         spillover_was_supplied=chosen["compensate"] not in _SPILLOVER_CHOICES,
         population=chosen.get("population"),
@@ -78,6 +79,7 @@ def _describe_analysis(project: CheckedProject, name: str, planned: PlannedAnaly
     chosen = project.config["analyses"][name]
     return ReportedAnalysis(
         design=planned.design,
+        parts=dict(zip(planned.parts, project.parts.get(name, []), strict=True)),
         is_of_table=planned.table is not None,
         where=chosen["where"],
         baseline=chosen["baseline"],

@@ -1,32 +1,40 @@
-"""The atlas as data for the page's canvas: where each cell is, and a code per cell for each way of colouring it."""
+"""The atlases as data for the page's canvas: where each cell is, and a code per cell for each way of colouring it."""
 
-from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.colors import to_hex
 
-from vopo.arrays import Indices, Matrix, Vector
+from vopo.arrays import Indices, Vector
 from vopo.figures.atlas import marker_ranges
-from vopo.figures.colours import SEQUENTIAL, SIGNED, group_colours, population_colours
+from vopo.figures.canvas import badge_places
+from vopo.figures.colours import SEQUENTIAL, SIGNED
+from vopo.figures.groups import Groups, colouring_of
 from vopo.figures.outcome_maps import (
     NOT_ANALYSED,
     design_rows,
-    frequency_score_name,
     level_reach,
     level_score_name,
     reach_of,
+    signed_score_name,
+    unsigned_score_name,
 )
-from vopo.outcomes.charts import Levels, Scale
-from vopo.populations.records import FREQUENCY, STATE, Differentiation
-from vopo.report.findings import AnalysisFindings, CohortFindings
+from vopo.figures.palettes import many_colours
+from vopo.figures.settings import FigureStyle
+from vopo.labels import class_label
+from vopo.outcomes.charts import Scale
+from vopo.populations.records import FREQUENCY, STATE
+from vopo.report.cards import Data, marker_cards, population_cards, questions, type_cards
+from vopo.report.findings import AnalysisFindings, CohortFindings, PartFindings
+from vopo.report.numbers import pack
 
 MOST_CELLS = 20_000
 MOST_CODES = 3_000_000
 """Over all layers, so that many markers and analyses mean fewer cells rather than a page too large to email."""
 _SHADES = 64
 _GRID = 65535
+_BADGE_ROOM = 0.05
 _SCALES = {"sequential": SEQUENTIAL, "signed": SIGNED}
 
 
@@ -42,85 +50,106 @@ class Layer:
     scale: str | None = None
     ends: list[str] | None = None
     unit: str | None = None
+    missing: str = "No value"
+    """What the key calls the cells of code 0."""
     note: str = ""
 
 
-def atlas_data(cohort: CohortFindings, analyses: Sequence[AnalysisFindings]) -> dict[str, object]:
+def atlas_data(cohorts: Sequence[CohortFindings], analyses: Sequence[AnalysisFindings], style: FigureStyle) -> Data:
     """As JSON for atlas.js."""
-    groups = _layers_by_group(cohort, analyses)
-    shown = min(MOST_CELLS, MOST_CODES // sum(map(len, groups.values())))  # the cells are in random order
-    coordinates = cohort.atlas.coordinates
-    middle = (coordinates.min(axis=0) + coordinates.max(axis=0)) / 2
-    places = 0.5 + (coordinates[:shown] - middle) / (np.ptp(coordinates, axis=0).max() or 1)
+    layers = [_layers_by_group(cohort, analyses, style) for cohort in cohorts]
+    shown = min(MOST_CELLS, MOST_CODES // sum(len(group) for groups in layers for group in groups.values()))
     shades = np.linspace(0, 1, _SHADES)
     return {
-        "cells": len(places),
-        "places": _pack(np.rint(places * _GRID), "<u2"),
         "scales": {name: [to_hex(colour) for colour in scale(shades)] for name, scale in _SCALES.items()},
+        "tubes": [_tube(cohort, groups, shown) for cohort, groups in zip(cohorts, layers, strict=True)],
+        "questions": list(questions(analyses, style)),
+    }
+
+
+def _tube(cohort: CohortFindings, groups: dict[str, list[Layer]], shown: int) -> Data:
+    """The atlas's cells are in random order, so the first are a fair sample."""
+    coordinates = cohort.atlas.coordinates
+    middle = (coordinates.min(axis=0) + coordinates.max(axis=0)) / 2
+    places = 0.5 + [1, -1] * (coordinates[:shown] - middle) / (np.ptp(coordinates, axis=0).max() or 1)
+    types = cohort.populations.types
+    badges = badge_places(places, types.labels[cohort.atlas.centers[:shown]], range(len(types.ids)), room=_BADGE_ROOM)
+    return {
+        "cells": len(places),
+        "places": pack(np.rint(places * _GRID), "<u2"),
+        "badges": {f"C{subset + 1}": place.clip(0.02, 0.98).round(3).tolist() for subset, place in badges.items()},
+        "markers": marker_cards(cohort),
+        "subsets": [type_cards(cohort), population_cards(cohort)],
         "layers": [
             vars(layer)
-            | {"group": group, "codes": _pack(layer.codes[:shown], "u1" if layer.codes.max() < 256 else "<u2")}
+            | {"group": group, "codes": pack(layer.codes[:shown], "u1" if layer.codes.max() < 256 else "<u2")}
             for group, layers in groups.items()
             for layer in layers
         ],
     }
 
 
-def _layers_by_group(cohort: CohortFindings, analyses: Sequence[AnalysisFindings]) -> dict[str, list[Layer]]:
+def _layers_by_group(
+    cohort: CohortFindings, analyses: Sequence[AnalysisFindings], style: FigureStyle
+) -> dict[str, list[Layer]]:
     atlas = cohort.atlas
-    labels = cohort.names.labels
-    members = cohort.populations.labels[atlas.centers]
-    groups = {"Cells": [Layer("Population", members + 1, labels, population_colours(len(labels)))]}
-    for analysis in analyses:
-        if analysis.scores:
-            scores = _score_layers(analysis.scores, cohort.populations.state_markers, analysis)
-            groups[f"{analysis.name} ({analysis.verdict})"] = [_outcome_layer(cohort, analysis), *scores]
+    found = cohort.populations
+    groups = {
+        "Cells": [
+            _named("Cell type", found.types.labels[atlas.centers], cohort.names.type_labels),
+            _named("Population", found.labels[atlas.centers], cohort.names.labels),
+        ]
+    }
+    parts = [(analysis, part) for analysis in analyses for part in analysis.parts if part.source == cohort.source]
+    for analysis, part in parts:
+        title = analysis.title_of(part)
+        # a closed menu shows a layer's label without its group's
+        whose = f" ({title})" if len(parts) > 1 else ""
+        layers = [_outcome_layer(cohort, part, style), *_score_layers(cohort, part, analysis.warning)]
+        groups[f"{title} ({analysis.verdict})"] = [replace(layer, label=layer.label + whose) for layer in layers]
     groups["Markers"] = [
-        _shaded(marker, values, low, high, unit="Transformed intensity")
-        for marker, values, (low, high) in zip(
-            cohort.populations.markers, atlas.values.T, marker_ranges(atlas), strict=True
-        )
+        _shaded(marker, values, low, high, unit=f"{marker}, transformed")
+        for marker, values, (low, high) in zip(found.markers, atlas.values.T, marker_ranges(atlas), strict=True)
     ]
     return groups
 
 
-def _outcome_layer(cohort: CohortFindings, analysis: AnalysisFindings) -> Layer:
-    rows = design_rows(cohort.atlas, cohort.populations, analysis.design)
-    match analysis.portrayal.colouring():
-        case Levels(name, levels, codes):
-            note = "A class with more samples has more cells here."
-            layer = Layer(name, codes[rows] + 1, levels, group_colours(len(levels)), note=note)
+def _named(label: str, members: Indices, names: list[str]) -> Layer:
+    return Layer(label, members + 1, names, many_colours(len(names)))
+
+
+def _outcome_layer(cohort: CohortFindings, part: PartFindings, style: FigureStyle) -> Layer:
+    rows = design_rows(cohort.atlas, cohort.populations, part.design)
+    match colouring_of(part.design.outcomes, style):
+        case Groups(name, levels, codes, colours):
+            labels = [class_label(name, level) for level in levels]
+            layer = Layer(name, codes[rows] + 1, labels, colours, note="A class with more samples has more cells here.")
         case Scale(name, values):
             layer = _shaded(name, values[rows], values.min(), values.max(), unit=name)
-    return replace(layer, codes=np.where(rows == NOT_ANALYSED, 0, layer.codes))
+    missing = "No outcome, or not in this analysis"
+    return replace(layer, codes=np.where(rows == NOT_ANALYSED, 0, layer.codes), missing=missing)
 
 
-def _score_layers(scores: Differentiation, state_markers: Sequence[str], analysis: AnalysisFindings) -> Iterator[Layer]:
-    warning = "" if analysis.is_signal else f"Verdict: {analysis.verdict}. These colours are not findings."
+def _score_layers(cohort: CohortFindings, part: PartFindings, warning: str) -> Iterator[Layer]:
+    scores = part.scores
 
     def signed(label: str, values: Vector, reach: float, unit: str) -> Layer:
         layer = _shaded(label, values, -reach, reach, unit=unit)
         return replace(layer, scale="signed", note=f"Above 0: {scores.rising}. {warning}")
 
-    unit = frequency_score_name(scores)
-    sizes = scores.unsigned[:, FREQUENCY]
-    yield replace(
-        _shaded("Difference in frequency, unsigned", sizes, 0, reach_of(sizes, scores), unit=unit), note=warning
-    )
     frequencies = scores.signed[:, FREQUENCY]
-    yield signed("Difference in frequency", frequencies, reach_of(frequencies, scores), unit)
-    if state_markers:
-        levels = scores.signed[:, STATE]
-        reach = level_reach(scores)
-        for marker, values in zip(state_markers, levels.T, strict=True):
-            yield signed(f"Difference in {marker}", values, reach, level_score_name(scores))
+    yield signed("Difference in frequency", frequencies, reach_of(frequencies, scores), signed_score_name(scores))
+    sizes = scores.unsigned[:, FREQUENCY]
+    either_way = _shaded(
+        "Where frequencies differ", sizes, 0, reach_of(sizes, scores), unit=unsigned_score_name(scores)
+    )
+    yield replace(either_way, note=warning)
+    for marker, values in zip(cohort.populations.state_markers, scores.signed[:, STATE].T, strict=True):
+        yield signed(f"Difference in {marker}", values, level_reach(scores), f"{marker}: {level_score_name(scores)}")
 
 
 def _shaded(label: str, values: Vector, low: float, high: float, *, unit: str) -> Layer:
     shades = np.rint(np.clip((values - low) / (high - low or 1), 0, 1) * (_SHADES - 1))
-    ends = [f"{end:z.3g}" for end in (low, high)]
+    decimals = max(0, 2 - int(np.floor(np.log10(high - low or 1))))
+    ends = [f"{round(float(end), decimals):z,.10g}" for end in (low, high)]
     return Layer(label, np.nan_to_num(shades + 1), scale="sequential", ends=ends, unit=unit)
-
-
-def _pack(numbers: Matrix, kind: str) -> str:
-    return b64encode(numbers.astype(kind).tobytes()).decode()

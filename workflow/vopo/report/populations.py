@@ -1,6 +1,6 @@
 """The populations, and how they differ with one outcome, as tables."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -31,6 +31,17 @@ def key_rows(cohort: CohortFindings) -> pd.DataFrame:
         "recurrence": cohort.populations.recurrence,
     }
     return pd.DataFrame(columns)
+
+
+def test_keys(analysis: str, rows: Iterable[Difference]) -> list[str]:
+    """What the page's script knows these tests by."""
+    return [f"{analysis}/{row.part}/{row.column}" for row in rows]
+
+
+def shown_rows(differences: Differences) -> list[Difference]:
+    """Those of the page's tables."""
+    rankings = filter(None, [frequency_ranking(differences), state_ranking(differences)])
+    return [row for ranking in rankings for row in ranking.rows]
 
 
 def frequency_ranking(differences: Differences) -> Ranking:

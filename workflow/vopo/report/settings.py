@@ -6,6 +6,7 @@ from vopo.clustering.settings import Clustering, Metaclustering
 from vopo.evaluation.settings import CrossValidation
 from vopo.features.settings import FeatureChoice
 from vopo.project.design import Design
+from vopo.project.parts import Part
 
 Conditions = dict[str, list[str]]
 """The values that a sample must have in some columns of the sheet."""
@@ -24,6 +25,8 @@ class ReportedCorrection:
 
 @dataclass(frozen=True)
 class ReportedCells:
+    folder: str
+    """The tube's, among the results."""
     compensated_files: int
     spillover_was_supplied: bool
     population: str | None
@@ -45,6 +48,8 @@ class ReportedCells:
 @dataclass(frozen=True)
 class ReportedAnalysis:
     design: Design
+    parts: dict[str, Part]
+    """By folder."""
     is_of_table: bool
     where: Conditions
     baseline: Conditions
@@ -64,5 +69,6 @@ class ReportedProject:
     seed: int
     versions: dict[str, str]
     holdout: Conditions
-    cells: ReportedCells | None
+    cells: dict[str, ReportedCells]
+    """By tube."""
     analyses: dict[str, ReportedAnalysis]

@@ -62,6 +62,11 @@ def map_figures(plan: Plan, analysis: str, part: str) -> Cost:
     return _of_atlas(plan.source(analysis=analysis, part=part).atlas_cells)
 
 
+def overview_figure(plan: Plan, analysis: str) -> Cost:
+    parts = plan.analyses[analysis].parts
+    return map_figures(plan, analysis, next(iter(parts))) if parts else evidence_figures(plan, analysis)
+
+
 def look_figures(plan: Plan, analysis: str) -> Cost:
     planned = plan.analyses[analysis]
     values = megabytes(planned.samples, planned.variables)

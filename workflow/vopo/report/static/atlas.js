@@ -1,86 +1,184 @@
 "use strict";
 
-const atlas = JSON.parse(document.querySelector("#atlas-data").textContent);
-const canvas = document.querySelector("#atlas canvas");
-const chooser = document.querySelector("#atlas select");
-const key = document.querySelector("#atlas .key");
-const pointed = document.querySelector("#atlas output");
+const explorer = document.querySelector(".explorer");
+const canvas = explorer.querySelector("canvas");
+const tubeMenu = explorer.querySelector("select.tube");
+const layerMenu = explorer.querySelector("select.layer");
+const key = explorer.querySelector(".key");
+const pointed = explorer.querySelector("output");
 const MARGIN = 0.02;
-const BACKGROUND = "#e3e6ea";
+const FADED = "#e6e9ed";
+const NO_VALUE = "#a9b2bd";
+const [TYPES, POPULATIONS] = [0, 1];
 
-function unpack(text, count) {
-  const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-  return bytes.length === count ? bytes : new Uint16Array(bytes.buffer);
+/** All that the explorer shows. `chosen` is a layer and a code in it, and `test` a key among the tests. */
+let view = { made: atlas.made, tube: 0, layer: TYPES, chosen: null, test: null };
+
+for (const tube of atlas.tubes) {
+  tube.places = Float32Array.from(unpack(tube.places, 2 * tube.cells), (at) => inset(at / 65535));
+  for (const layer of tube.layers) layer.codes = unpack(layer.codes, tube.cells);
 }
 
-const places = Float32Array.from(unpack(atlas.places, 2 * atlas.cells), (at) => MARGIN + ((1 - 2 * MARGIN) * at) / 65535);
-const [populations] = atlas.layers;
-const members = unpack(populations.codes, atlas.cells);
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+/** Every control is set from the view, which the browser keeps with the page's place in its history. */
+function show(changes) {
+  view = { ...view, ...changes };
+  const tube = atlas.tubes[view.tube];
+  const layer = tube.layers[view.layer];
+  const chosen = view.chosen && cellsOf(tube, ...view.chosen);
+  tubeMenu.value = view.tube;
+  fillMenu(layerMenu, tube.layers.map(({ group, label }, at) => ({ group, label, value: at })), view.layer);
+  explorer.querySelector(".all").disabled = !chosen;
+  showKey(layer, chosen);
+  paint(tube, layer, chosen);
+  showCard(tube, tube.subsets[view.chosen?.[0]]?.[view.chosen[1] - 1], view.test);
+  const name = view.chosen && nameOf(tube.layers[view.chosen[0]], view.chosen[1]);
+  pointed.value = pointed.defaultValue = chosen
+    ? `${name}: ${chosen.length.toLocaleString("en")} of these ${tube.cells.toLocaleString("en")} cells`
+    : "Point at a cell for its name, or click it.";
+  canvas.ariaLabel = `The atlas, coloured by ${layer.label}`;
 }
 
-/** Paint the chosen layer; with `only`, just the cells of that code, over the rest in grey. */
-function paint(only) {
-  const layer = atlas.layers[chooser.value];
-  const codes = unpack(layer.codes, atlas.cells);
-  const colours = layer.colours ?? atlas.scales[layer.scale];
+function change(changes) {
+  show(changes);
+  history.replaceState(view, "");
+}
+
+function cellsOf(tube, layer, code) {
+  const { codes } = tube.layers[layer];
+  return [...codes.keys()].filter((cell) => codes[cell] === code);
+}
+
+function nameOf(layer, code) {
+  return code ? layer.levels[code - 1] : layer.missing;
+}
+
+// The map
+
+function inset(share) {
+  return MARGIN + (1 - 2 * MARGIN) * share;
+}
+
+function paint(tube, layer, chosen) {
   const context = canvas.getContext("2d");
   const side = canvas.width;
-  const radius = Math.min(side / 160, (0.42 * side) / Math.sqrt(atlas.cells));
+  const colours = [NO_VALUE, ...(layer.colours ?? atlas.scales[layer.scale])];
+  const radiusFor = (count) => Math.min(side / 170, (0.42 * side) / Math.sqrt(count));
+  const dot = (cell, colour, radius) => {
+    context.fillStyle = colour;
+    context.beginPath();
+    context.arc(tube.places[2 * cell] * side, tube.places[2 * cell + 1] * side, radius, 0, 2 * Math.PI);
+    context.fill();
+  };
+  const every = [...layer.codes.keys()];
+  const shown = chosen ?? every;
   context.clearRect(0, 0, side, side);
-  for (const coloured of [false, true]) {
-    codes.forEach((code, cell) => {
-      if ((only ? code === only : code > 0) !== coloured) return;
-      context.fillStyle = coloured ? colours[code - 1] : BACKGROUND;
-      context.beginPath();
-      context.arc(places[2 * cell] * side, (1 - places[2 * cell + 1]) * side, radius, 0, 2 * Math.PI);
-      context.fill();
-    });
+  if (chosen) for (const cell of every) dot(cell, FADED, radiusFor(tube.cells));
+  // a few cells are drawn larger, and those without a value go beneath the rest
+  const radius = radiusFor(Math.min(tube.cells, 20 * shown.length));
+  for (const cell of shown) if (!layer.codes[cell]) dot(cell, colours[0], radius);
+  for (const cell of shown) if (layer.codes[cell]) dot(cell, colours[layer.codes[cell]], radius);
+  if (!chosen && view.layer === TYPES) numberTypes(tube, context, side);
+}
+
+function numberTypes(tube, context, side) {
+  Object.assign(context, { font: `600 ${side / 42}px sans-serif`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(context, { fillStyle: "#1d2733", strokeStyle: "white", lineWidth: side / 170, lineJoin: "round" });
+  for (const [number, place] of Object.entries(tube.badges)) {
+    const [x, y] = place.map((share) => inset(share) * side);
+    context.strokeText(number, x, y);
+    context.fillText(number, x, y);
   }
 }
 
-function levelButton(name, colour, code) {
-  const button = element("button", { type: "button", ariaPressed: "false" }, element("i", { style: `background: ${colour}` }), name);
-  button.addEventListener("click", () => {
-    const press = button.ariaPressed === "false";
-    for (const other of key.querySelectorAll("button")) other.ariaPressed = String(press && other === button);
-    paint(press && code);
-  });
+function nearestCell({ offsetX, offsetY }) {
+  const { places, cells } = atlas.tubes[view.tube];
+  const [x, y] = [offsetX / canvas.clientWidth, offsetY / canvas.clientHeight];
+  let [nearest, least] = [null, 0.02];
+  for (let cell = 0; cell < cells; cell++) {
+    const distance = Math.hypot(places[2 * cell] - x, places[2 * cell + 1] - y);
+    if (distance < least) [nearest, least] = [cell, distance];
+  }
+  return nearest;
+}
+
+/** The type or the population under the pointer, as a layer and a code. */
+function subsetAt(event) {
+  const cell = nearestCell(event);
+  const level = view.layer === TYPES ? TYPES : POPULATIONS;
+  return cell === null ? null : [level, atlas.tubes[view.tube].layers[level].codes[cell]];
+}
+
+// The key
+
+function showKey(layer, chosen) {
+  const focused = [...key.querySelectorAll("button")].indexOf(document.activeElement);
+  const entries = layer.levels?.map((_, at) => keyButton(layer, at + 1, layer.colours[at])) ?? colourBar(layer);
+  if (layer.codes.includes(0)) entries.push(keyButton(layer, 0, NO_VALUE));
+  if (chosen) entries.unshift(element("p", { className: "faded" }, swatch(FADED), "Not chosen"));
+  key.replaceChildren(...entries, element("p", { className: "aside" }, layer.note));
+  key.querySelectorAll("button")[focused]?.focus({ preventScroll: true });
+  const pressed = key.querySelector("[aria-pressed=true]");
+  if (pressed && focused < 0) key.scrollTop = pressed.offsetTop - key.clientHeight / 2;
+}
+
+function swatch(colour) {
+  return element("i", { style: `background: ${colour}` });
+}
+
+function keyButton(layer, code, colour) {
+  const isChosen = String(view.chosen) === String([view.layer, code]);
+  const button = element("button", { type: "button", ariaPressed: isChosen }, swatch(colour), nameOf(layer, code));
+  button.addEventListener("click", () => change({ chosen: isChosen ? null : [view.layer, code], test: null }));
   return button;
 }
 
 function colourBar({ scale, ends, unit }) {
   const bar = element("div", { className: "bar", style: `background: linear-gradient(to right, ${atlas.scales[scale]})` });
-  return [element("p", {}, unit), bar, element("p", { className: "ends" }, ...ends.map((end) => element("span", {}, end)))];
+  const numbers = element("p", { className: "ends" }, ...ends.map((end) => element("span", {}, end)));
+  return [element("p", { className: "unit" }, unit), bar, numbers];
 }
 
-function showLayer() {
-  const layer = atlas.layers[chooser.value];
-  const legend = layer.levels?.map((name, at) => levelButton(name, layer.colours[at], at + 1)) ?? colourBar(layer);
-  key.replaceChildren(...legend, element("p", {}, layer.note ?? ""));
-  canvas.ariaLabel = `The atlas, coloured by ${layer.label}`;
-  paint();
+// Findings and rows elsewhere on the page
+
+function pick({ dataset }) {
+  for (const [tube, { subsets }] of atlas.tubes.entries()) {
+    for (const [level, ofLevel] of subsets.entries()) {
+      const code = 1 + ofLevel.findIndex(({ id }) => id === dataset.cells);
+      if (!code) continue;
+      const keepsColouring = tube === view.tube && view.layer > POPULATIONS;
+      location.hash = explorer.id;
+      explorer.scrollIntoView();
+      change({ tube, layer: keepsColouring ? view.layer : level, chosen: [level, code], test: dataset.test ?? null });
+      canvas.focus({ preventScroll: true });
+    }
+  }
 }
 
-function nameNearestCell({ offsetX, offsetY }) {
-  const [x, y] = [offsetX / canvas.clientWidth, 1 - offsetY / canvas.clientHeight];
-  let [nearest, least] = [0, 0.02];
-  members.forEach((code, cell) => {
-    const distance = Math.hypot(places[2 * cell] - x, places[2 * cell + 1] - y);
-    if (distance < least) [nearest, least] = [code, distance];
-  });
-  pointed.value = populations.levels[nearest - 1] ?? pointed.defaultValue;
-}
-
-atlas.layers.forEach((layer, at) => {
-  if (chooser.lastChild?.label !== layer.group) chooser.append(element("optgroup", { label: layer.group }));
-  chooser.lastChild.append(new Option(layer.label, at));
+let cameFrom = null;
+document.addEventListener("click", (event) => {
+  const picked = event.target.closest("[data-cells]");
+  if (!picked || String(getSelection())) return;
+  event.preventDefault();
+  cameFrom = picked;
+  explorer.querySelector(".back").hidden = false;
+  pick(picked);
 });
-chooser.addEventListener("change", showLayer);
-canvas.addEventListener("pointermove", nameNearestCell);
-canvas.addEventListener("pointerdown", nameNearestCell);
-showLayer();
+explorer.querySelector(".back").addEventListener("click", () => {
+  cameFrom.scrollIntoView({ block: "center" });
+  (cameFrom.querySelector("a") ?? cameFrom).focus({ preventScroll: true });
+});
+
+explorer.querySelector(".all").addEventListener("click", () => change({ chosen: null, test: null }));
+tubeMenu.addEventListener("change", () => change({ tube: Number(tubeMenu.value), layer: TYPES, chosen: null, test: null }));
+layerMenu.addEventListener("change", () => change({ layer: Number(layerMenu.value) }));
+testMenu.addEventListener("change", () => change({ test: testMenu.value }));
+canvas.addEventListener("click", (event) => change({ chosen: subsetAt(event), test: null }));
+canvas.addEventListener("pointerleave", () => (pointed.value = pointed.defaultValue));
+canvas.addEventListener("pointermove", (event) => {
+  const [level, code] = subsetAt(event) ?? [];
+  pointed.value = code ? nameOf(atlas.tubes[view.tube].layers[level], code) : pointed.defaultValue;
+});
+// A link within the page makes a place in the history that has no view yet.
+addEventListener("hashchange", () => history.replaceState(view, ""));
+// A view that was kept for an earlier run's page may name cells that this one lacks.
+addEventListener("pageshow", () => show(history.state?.made === view.made ? history.state : {}));

@@ -76,15 +76,17 @@ viewer.addEventListener("click", ({ target }) => {
 
 const bar = document.querySelector("nav");
 const stops = [...bar.querySelectorAll("a")].map((link) => [link, document.getElementById(link.hash.slice(1))]);
+let marked = null;
 
-/** The reader is in the last section that begins in the top third of the window, or at the page's end. */
+/** The reader is in the last section that begins near the top of the window, or at the page's end. */
 function markPlace() {
   const atEnd = scrollY > 0 && scrollY + innerHeight >= document.documentElement.scrollHeight - 2;
-  const begun = stops.filter(([, section]) => atEnd || (scrollY > 0 && section.getBoundingClientRect().top < innerHeight / 3));
+  const begun = stops.filter(([, section]) => atEnd || (scrollY > 0 && section.getBoundingClientRect().top < 150));
   const [current] = begun.at(-1) ?? stops[0];
-  if (current.ariaCurrent) return;
-  for (const [link] of stops) link.ariaCurrent = link === current ? "location" : null;
+  if (current === marked) return;
+  marked = current;
   const group = current.closest(".chapter") ?? current;
+  for (const [link] of stops) link.ariaCurrent = link === current || link === group.firstElementChild ? "location" : null;
   bar.scrollLeft = group.offsetLeft - Math.max(bar.clientWidth - group.offsetWidth, 0) / 2;
 }
 
