@@ -30,7 +30,7 @@ def draw_differences(gallery: Gallery, findings: Findings, part: str, design: De
     differences = findings.parts[part]
     subsets = sorted(differences.of_measure(Measure.SHARE), key=_nesting)
     _draw_effects(gallery, subsets, differences)
-    by_sample = {"population_frequencies": FREQUENCIES}
+    by_sample: dict[str, Sequence[Measure]] = {"population_frequencies": FREQUENCIES}
     if differences.of_measure(Measure.STATE):
         _draw_shifts(gallery, subsets, differences)
         by_sample["state_marker_levels"] = (Measure.STATE,)
