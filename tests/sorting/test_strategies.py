@@ -12,6 +12,8 @@ import pytest
 
 from cells.made_files import spillover_keyword, write_fcs
 from vopo.cells.events import read_header
+from vopo.cells.export import copy_with_channels
+from vopo.cells.fcs import read_fcs
 from vopo.cells.load import load_cells
 from vopo.cells.reading import Reading
 from vopo.clustering.centers import DROPPED
@@ -146,6 +148,19 @@ def test_the_gating_ml_passes_the_schema_and_flowkit_selects_the_same_events(acq
         for strategy in strategies:
             for steps, key in enumerate(gate_ids(strategy), start=1):
                 assert np.array_equal(results.get_gate_membership(key), gated(file, strategy.gates[:steps]))
+
+
+def test_a_file_that_flowkit_would_misread_is_named_and_its_copy_is_gated_rightly(acquired, strategies, tmp_path):
+    flowkit = pytest.importorskip("flowkit")
+    assert not Wiring.of(read_header(acquired[0].path), acquired[0].reading, MARKERS).caution
+    path = write_fcs(tmp_path / "a.fcs", read_fcs(acquired[1].path), CHANNELS, {"$P2E": "4,1", "$P2R": "262144"})
+    file = replace(acquired[1], path=path)
+    write_gates(tmp_path, strategies, {"a": Wiring.of(read_header(path), file.reading, MARKERS)})
+    assert "export_fcs" in (tmp_path / "samples.tsv").read_text()
+    copy_with_channels(path, tmp_path / "copy.fcs", {"vopo_population": file.labels})
+    results = flowkit.parse_gating_xml(str(tmp_path / "gates.xml")).gate_sample(flowkit.Sample(tmp_path / "copy.fcs"))
+    selected = results.get_gate_membership(gate_ids(strategies[RARE])[-1])
+    assert selected.any() and np.array_equal(selected, gated(file, strategies[RARE].gates))
 
 
 def test_writing_needs_neither_flowkit_nor_lxml():

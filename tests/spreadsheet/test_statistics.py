@@ -1,16 +1,24 @@
 from types import SimpleNamespace
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
+import yaml
 
 import vopo
 from cells.made_files import DYES, stained, write_fcs
 from projects import read_rows
+from small_project import write
+from tube_projects import SUBJECTS, rows_of, write_rows, write_tubes
 from vopo.cells.reading import Reading
 from vopo.clustering.centers import DROPPED
+from vopo.planning.check import check_project
+from vopo.planning.workbook import plan_workbook
 from vopo.populations.census import take_census
 from vopo.populations.membership import Membership
+from vopo.spreadsheet.statistics import table_worksheet
+from vopo.spreadsheet.xlsx import write_workbook
 
 
 @pytest.mark.parametrize("shift", [0, 0.5])
@@ -64,3 +72,37 @@ def test_a_types_populations_add_up_to_all_of_it(results):
     percents = results.statistics["Population % of type"]
     for _, names in results.populations.groupby("cell_type")["name"]:
         assert percents[list(names)].dropna().sum(axis=1).to_numpy() == pytest.approx(100)
+
+
+def workbook_of_tables(folder):
+    planned = plan_workbook(check_project(folder))
+    write_workbook(folder / "a.xlsx", [table_worksheet(listed) for listed in planned.tables], [])
+    book = openpyxl.load_workbook(folder / "a.xlsx")
+    return planned, {sheet.title: list(sheet.values) for sheet in book}
+
+
+def test_a_project_of_one_table_gets_its_own_columns_and_its_percentages_once(tmp_path):
+    random = np.random.default_rng(0)
+    counts = random.integers(100, 900, 12)
+    rows = [
+        {"sample": f"s{at:02}", "group": "ab"[at % 2], "Live": 2000 + at, "B cells": counts[at]} for at in range(12)
+    ]
+    write_rows(tmp_path / "gates.tsv", rows)
+    analysis = {"outcome": "group", "table": "gates.tsv", "denominator": "Live"}
+    write(tmp_path / "config/config.yaml", yaml.safe_dump({"analyses": {"one": analysis, "two": analysis}}))
+    _, sheets = workbook_of_tables(tmp_path)
+    assert list(sheets) == ["gates", "About"]
+    assert sheets["gates"][:2] == [("sample", "group", "B cells (%)"), ("s00", "a", pytest.approx(counts[0] / 20))]
+
+
+def test_each_tube_lists_its_own_samples_and_says_which_were_set_apart(tmp_path):
+    rows = rows_of(visit=["first", "second"])
+    write_rows(tmp_path / "plasma.tsv", [{"subject": name, "IL-6": 1.5 * at} for at, name in enumerate(SUBJECTS)])
+    settings = {"where": {"visit": ["first"]}, "with_tables": ["plasma.tsv"]}
+    write_tubes(tmp_path, rows, settings, small=["p0_second_B"], holdout={"subject": ["p7"]})
+    planned, sheets = workbook_of_tables(tmp_path)
+    tube = planned.tubes["B"]
+    assert tube.facts["sample"] == [row["sample"] for row in rows if row["tube"] == "B"]
+    assert tube.apart == {"p0_second_B": "too few cells", "p7_first_B": "held out", "p7_second_B": "held out"}
+    plasma = pd.DataFrame(sheets["plasma"][1:], columns=sheets["plasma"][0])
+    assert plasma.loc[3, ["sample", "group", "IL-6"]].tolist() == ["p3", "case", 4.5]

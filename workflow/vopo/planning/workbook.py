@@ -7,6 +7,7 @@ from vopo.cells.reading import applied_transform
 from vopo.planning.check import CheckedProject
 from vopo.project.facts import typed_facts
 from vopo.spreadsheet.settings import ListedCells, ListedTable
+from vopo.tables.keys import keyed_sheet
 
 
 @dataclass(frozen=True)
@@ -21,27 +22,33 @@ def plan_workbook(project: CheckedProject) -> PlannedWorkbook:
 
 
 def _list_cells(project: CheckedProject, name: str) -> ListedCells:
-    sheet = project.tubes[name].sheet
+    tube = project.tubes[name]
+    sheet = tube.sheet
     apart = dict.fromkeys(project.holdout, "held out")
-    apart |= dict.fromkeys(project.batch_layout.references if project.batch_layout else [], "reference")
+    apart |= dict.fromkeys(tube.batch_layout.references if tube.batch_layout else [], "reference")
     apart |= dict.fromkeys(project.too_small, "too few cells")
     return ListedCells(
         tube=name if len(project.tubes) > 1 else "",
         facts=typed_facts(sheet, list(sheet.lines)),
         apart={sample: apart[sample] for sample in sheet.lines if sample in apart},
-        transform=applied_transform(project.config["cells"]["transform"]),
-        is_corrected=project.batch_layout is not None,
+        transform=applied_transform(tube.survey.settings["transform"]),
+        is_corrected=tube.batch_layout is not None,
     )
 
 
 def _list_tables(project: CheckedProject) -> list[ListedTable]:
     """Once each, however many analyses read a table alike."""
+    found = [
+        # a Windows path knows both kinds of slash
+        (PureWindowsPath(project.config["analyses"][name]["table"]).stem, sheet, project.tables[name])
+        for name, sheet in project.table_sheets.items()
+    ]
+    for name, tables in project.joined_tables.items():
+        sheet = project.table_sheets.get(name, project.sheet)
+        assert sheet
+        found += [(label, keyed_sheet(sheet, joined.key), joined.table) for label, joined in tables.items()]
     listed: dict[tuple, ListedTable] = {}
-    for name, table in project.tables.items():
-        sheet = project.sheet
-        is_listed = sheet and sheet.lines.keys() >= set(table.samples)
-        facts = typed_facts(sheet, table.samples) if sheet and is_listed else {"sample": table.samples}
-        title = PureWindowsPath(project.config["analyses"][name]["table"]).stem  # which knows both kinds of slash
+    for title, sheet, table in found:
         content = (*table.samples, *table.variables, table.values.tobytes())
-        listed.setdefault(content, ListedTable(title, facts, table))
+        listed.setdefault(content, ListedTable(title, typed_facts(sheet, table.samples), table))
     return list(listed.values())

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 
 from vopo.cells.header import Header
+from vopo.cells.keywords import number_pair
 from vopo.cells.reading import Reading
 from vopo.sorting.records import Bound, Strategy
 from vopo.workspaces.namespaces import NAMESPACES
@@ -19,6 +20,10 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ABOUT = (
     "Gates to sort with, by vopo. Bounds are on the linear scale, after any compensation given here and before any "
     "batch correction. Put the gates beneath your own for single, living cells."
+)
+_FALSE_LOGARITHMS = (
+    "The file holds linear floats, but its $PnE calls them logarithmic, and FlowKit believes that. "
+    "Gate the copy that the target export_fcs makes, which has the right keywords."
 )
 
 
@@ -30,6 +35,8 @@ class Wiring:
     """By marker."""
     detectors: list[str]
     spillover: list[list[float]]
+    caution: str
+    """Why a program might read other values from the file than the gates are for."""
 
     @classmethod
     def of(cls, header: Header, reading: Reading, markers: Sequence[str]) -> Self:
@@ -42,7 +49,14 @@ class Wiring:
             channels={marker: names[column] for marker, column in zip(markers, reading.columns, strict=True)},
             detectors=[names[reading.spillover_columns[place]] for place in mixed],
             spillover=matrix[np.ix_(mixed, mixed)].tolist(),
+            caution=_FALSE_LOGARITHMS if _has_false_logarithms(header, reading) else "",
         )
+
+
+def _has_false_logarithms(header: Header, reading: Reading) -> bool:
+    floats = [column for column in {*reading.columns, *reading.spillover_columns} if not header.is_integer(column)]
+    scales = [number_pair(header.keywords.get(f"p{column + 1}e", "")) for column in floats]
+    return any(scale and scale[0] > 0 for scale in scales)
 
 
 def gate_ids(strategy: Strategy) -> list[str]:
@@ -56,7 +70,7 @@ def gate_ids(strategy: Strategy) -> list[str]:
 
 def gating_ml(strategies: Sequence[Strategy], wiring: Wiring) -> str:
     root = Element("gating:Gating-ML", {f"xmlns:{prefix}": address for prefix, address in NAMESPACES.items()})
-    _add_note(root, _ABOUT)
+    _add_note(root, f"{_ABOUT} {wiring.caution}".strip())
     if wiring.detectors:
         _add_matrix(root, wiring)
     for strategy in strategies:

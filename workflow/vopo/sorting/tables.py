@@ -46,6 +46,6 @@ def write_gates(folder: Path, strategies: Sequence[Strategy], wirings: Mapping[s
     names = {key: f"gates-{number}.xml" if number > 1 else "gates.xml" for number, key in enumerate(distinct, start=1)}
     for key, wiring in distinct.items():
         write_text(folder / names[key], gating_ml(strategies, wiring))
-    files = [names[repr(wiring)] for wiring in wirings.values()]
-    write_table(folder / "samples.tsv", pd.DataFrame({"sample": list(wirings), "gates": files}))
+    rows = [(sample, names[repr(wiring)], wiring.caution) for sample, wiring in wirings.items()]
+    write_table(folder / "samples.tsv", pd.DataFrame(rows, columns=["sample", "gates", "caution"]))
     write_table(folder / "gates.tsv", gate_table(strategies))
