@@ -67,11 +67,10 @@ def test_a_type_that_one_class_lacks_has_no_state_marker_test(cohort):
 
 
 def test_a_difference_that_is_all_batch_is_no_evidence(cohort):
-    top = tables(cohort.populations, replace(cohort.design, batch_columns={"run": cohort.design.outcomes.labels}))[
-        0
-    ].iloc[0]
-    assert (top.name, top["p_value"], top["direction"]) == (cohort.planted, 1, "higher in case")
-    assert top["p_value_ignoring_batches"] < 0.01
+    design = replace(cohort.design, batch_columns={"run": cohort.design.outcomes.labels})
+    planted = tables(cohort.populations, design)[0].loc[cohort.planted]
+    assert (planted["p_value"], planted["direction"]) == (1, "higher in case")
+    assert planted["p_value_ignoring_batches"] < 0.01
 
 
 def test_baselines_are_taken_off(cohort):

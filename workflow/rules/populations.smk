@@ -1,5 +1,9 @@
+def of_given_names(setting):
+    return lambda wildcards: getattr(plan.populations.given_names[source_name(wildcards)], setting)
+
+
 use rule job as populations with:
-    """Merge the metaclusters that recur across solutions into a few populations, and draft their names."""
+    """Find the cell types, divide them where metaclusters recur across solutions, and draft their names."""
     input:
         pool=rules.pool.output.pool,
         solutions=every_solution,
@@ -9,6 +13,9 @@ use rule job as populations with:
     params:
         cohort=of_source("cohort"),
         seed=of_source("metaclustering.seed"),
+        marker_rules=of_plan("populations.rules"),
+        merges=of_given_names("merges"),
+        prefix=of_given_names("prefix"),
 
 
 use rule job as name_populations with:
@@ -19,8 +26,10 @@ use rule job as name_populations with:
         names="work/{tube}population_names.npz",
         key="results/{tube}populations.tsv",
         frequencies="results/{tube}features/populations.tsv",
+        type_key="results/{tube}cell_types.tsv",
+        type_frequencies="results/{tube}features/cell_types.tsv",
     params:
-        given=of_plan("populations.given_names"),
+        given=of_given_names("by_id"),
         file=of_plan("populations.names_file"),
 
 

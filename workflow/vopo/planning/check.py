@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from vopo.cell_types.rules import Rule, read_rules
 from vopo.errors import InputError, listed
 from vopo.planning.check_analysis import add_analysis, check_settings_apply, read_holdout
 from vopo.planning.checked import CheckedProject
@@ -107,6 +108,7 @@ def _read_inputs(directory: Path, config: Settings, problems: Problems) -> Check
     files: dict[str, Path] = {}
     holdout: list[str] = []
     names: dict[str, str] = {}
+    rules: list[Rule] = []
     if "samples" in config:
         with problems.caught():
             sheet = read_sheet(typed_path(directory, config["samples"]))
@@ -121,11 +123,14 @@ def _read_inputs(directory: Path, config: Settings, problems: Problems) -> Check
             if sheet and files:
                 tubes = survey_tubes(sheet, files, panels, config, directory, problems)
         with problems.caught():
-            names = read_population_names(typed_path(directory, config["populations"]["names"]))
+            names = read_population_names(typed_path(directory, config["populations"]["names"]), tubes)
+        with problems.caught():
+            own_rules = config["populations"].get("rules")
+            rules = read_rules(typed_path(directory, own_rules)) if own_rules else read_rules()
         for stage in ("clustering", "metaclustering", "atlas"):
             with problems.caught(f"{stage}.method is {config[stage]['method']}. "):
                 check_installed(config[stage]["method"])
-    return CheckedProject(config, sheet, panels, tubes, files, holdout, names, notes=tube_notes(tubes, config))
+    return CheckedProject(config, sheet, panels, tubes, files, holdout, names, rules, notes=tube_notes(tubes, config))
 
 
 def _with_minimum(project: CheckedProject, directory: Path) -> CheckedProject:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from vopo.cell_types.rules import Rule
 from vopo.cells.survey import SurveyedFile
 from vopo.figures.settings import HOUSE, FigureStyle
 from vopo.planning.tubes import Tube
@@ -31,6 +32,7 @@ class CheckedProject:
     """Every sample to cluster, whether or not an analysis uses it, so that mending a label reclusters nothing."""
     holdout: list[str]
     population_names: dict[str, str]
+    marker_rules: list[Rule]
     batch_layout: BatchLayout | None = None
     """Of all tubes together, for the analyses of tables. None without a correction."""
     too_small: dict[str, int] = field(default_factory=dict)

@@ -3,15 +3,31 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from vopo.cell_types.rules import Rule
 from vopo.files import slug
 from vopo.planning.check import CheckedProject
 from vopo.planning.files import PlannedFile
+from vopo.populations.ids import id_prefixes, merges_in, prefix_of
+
+
+@dataclass(frozen=True)
+class GivenNames:
+    """The user's, for one source."""
+
+    prefix: str
+    """What begins that source's ids."""
+    by_id: dict[str, str]
+
+    @property
+    def merges(self) -> list[list[str]]:
+        return merges_in(self.by_id)
 
 
 @dataclass(frozen=True)
 class PlannedPopulations:
-    given_names: dict[str, str]
-    """The user's, by id."""
+    rules: list[Rule]
+    given_names: dict[str, GivenNames]
+    """By source."""
     names_file: str
     exports: dict[str, str]
     """The file key behind each export, which is named for its sample."""
@@ -19,7 +35,13 @@ class PlannedPopulations:
 
 def plan_populations(project: CheckedProject, files: Mapping[str, PlannedFile]) -> PlannedPopulations:
     return PlannedPopulations(
-        given_names=project.population_names,
+        rules=project.marker_rules,
+        given_names={name: _given_names(project, prefix) for name, prefix in id_prefixes(project.tubes).items()},
         names_file=project.config["populations"]["names"],
         exports={slug(file.sample): key for key, file in files.items()},
     )
+
+
+def _given_names(project: CheckedProject, prefix: str) -> GivenNames:
+    own = {each: name for each, name in project.population_names.items() if not prefix or prefix_of(each) == prefix}
+    return GivenNames(prefix, own)

@@ -5,9 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from vopo.arrays import Indices, Mask, Matrix, Vector
-from vopo.cell_types.records import DraftTypes
-from vopo.cell_types.scheme import find_types, sort_centers
+from vopo.arrays import Indices, Mask, Vector
+from vopo.cell_types.drafts import DraftTypes
+from vopo.cell_types.evidence import find_lineages, shared_signs, word_evidence
+from vopo.cell_types.fitting import find_types
+from vopo.cell_types.rules import Rule, read_rules
+from vopo.cell_types.scheme import sort_centers
+from vopo.cell_types.steadiness import steadiness
 from vopo.clustering.pool import Pool, PooledCenters
 from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import FittedSolution, Solution
@@ -18,6 +22,7 @@ from vopo.populations.naming import draft_names, draft_nested_names
 from vopo.populations.nesting import nest
 from vopo.populations.profiles import center_shares, cross, frequencies_and_means, median_profiles
 from vopo.populations.records import CellTypes, Placement, Populations
+from vopo.records import as_text, from_text
 
 _DRAWS = 5001
 
@@ -28,17 +33,18 @@ def find_populations(
     cohort: Cohort,
     *,
     seed: int,
+    rules: Sequence[Rule] = (),
     merges: Sequence[Sequence[str]] = (),
     prefix: str = "",
 ) -> Populations:
-    """`merges` are sets of keys, from `ids.merges_in`, and `prefix` begins every id."""
+    """By the built-in `rules` unless given. `merges` are from `ids.merges_in`, and `prefix` begins every id."""
     ensemble = Ensemble.fitted(solutions)
     clusters = find_clusters(pool, ensemble, seed=seed)
-    draft = find_types(pool, cohort, seed=seed)
+    draft = find_types(pool, cohort, rules or read_rules(), seed=seed)
 
     type_keys = [key_for(TYPE, name) for name in draft.names]
     leaves = merge(np.arange(len(type_keys)), type_keys, draft.names, merges, np.ones(len(type_keys), dtype=bool))
-    types = _describe_types(pool, ensemble, cohort, draft, leaves, prefix)
+    types = _describe_types(pool, ensemble, cohort, draft, leaves, prefix, seed)
 
     pieces = _divide(pool, ensemble, cohort, draft, clusters, merges)
     labels = pieces.labels[draft.labels, clusters.labels]
@@ -60,7 +66,10 @@ def find_populations(
         metacluster_types=np.vstack(ensemble.tables(types.labels)).argmax(axis=1),
         metacluster_profiles=clusters.metacluster_profiles,
         placement=Placement(
-            draft.scheme, leaves.labels, clusters.metacluster_groups, pieces.labels[:, clusters.group_clusters]
+            as_text(draft.scheme),
+            leaves.labels,
+            clusters.metacluster_groups,
+            pieces.labels[:, clusters.group_clusters],
         ),
         known_ids=list(known),
         known_subsets=np.array(list(known.values())),
@@ -70,7 +79,7 @@ def find_populations(
 def place_types(sample: PooledCenters, populations: Populations) -> Indices:
     """The type of each center of a sample that was kept out, by the rule that placed the others."""
     placement = populations.placement
-    return placement.leaf_types[sort_centers(sample, placement.scheme)]
+    return placement.leaf_types[sort_centers(sample.centers, from_text(placement.scheme))]
 
 
 def place_sample(sample: PooledCenters, solutions: Sequence[Solution], populations: Populations) -> Indices:
@@ -78,7 +87,7 @@ def place_sample(sample: PooledCenters, solutions: Sequence[Solution], populatio
     placement = populations.placement
     ensemble = Ensemble.placing(sample, solutions)
     groups = assign_groups(sample, ensemble, placement.metacluster_groups, populations.metacluster_profiles)
-    return placement.piece_populations[sort_centers(sample, placement.scheme), groups]
+    return placement.piece_populations[sort_centers(sample.centers, from_text(placement.scheme)), groups]
 
 
 def _divide(
@@ -123,36 +132,31 @@ def _describe(pool: Pool, cohort: Cohort, merged: Merged, labels: Indices, prefi
 
 
 def _describe_types(
-    pool: Pool, ensemble: Ensemble, cohort: Cohort, draft: DraftTypes, leaves: Merged, prefix: str
+    pool: Pool, ensemble: Ensemble, cohort: Cohort, draft: DraftTypes, merged: Merged, prefix: str, seed: int
 ) -> CellTypes:
-    labels = leaves.labels[draft.labels]
-    common = _describe(pool, cohort, leaves, labels, prefix)
+    labels = merged.labels[draft.labels]
+    common = _describe(pool, cohort, merged, labels, prefix)
     sizes = np.bincount(draft.labels, center_shares(pool))
-    parts = [np.flatnonzero(leaves.labels == each) for each in range(len(leaves.keys))]
-    lineages = [" + ".join(dict.fromkeys(draft.lineages[leaf] for leaf in part)) for part in parts]
-    # of merged types, only what all their parts need is wanted
-    wanted = np.array([np.trunc(draft.wanted[part].mean(axis=0)) for part in parts], dtype=np.int8)
-    positive = np.array([np.average(draft.positive[part], axis=0, weights=sizes[part]) for part in parts])
+    rows = [np.flatnonzero(merged.labels == each) for each in range(len(merged.keys))]
+    parts = [[draft.leaves[leaf] for leaf in each] for each in rows]
+    lineages, is_kin = find_lineages(parts, merged.names)
+    signs = [shared_signs(part, sizes[each], len(cohort.markers)) for part, each in zip(parts, rows, strict=True)]
+    is_gated = [any(leaf.signs for leaf in part) for part in parts]
     return CellTypes(
         **common,
-        recurrence=ensemble.recurrence(labels),
-        parent_frequency=_lineage_frequency(common["frequency"], lineages),
+        recurrence=np.where(is_gated, steadiness(pool, draft, merged.labels, seed=seed), ensemble.recurrence(labels)),
+        parent_frequency=common["frequency"] @ is_kin.T,
         lineages=lineages,
-        is_named=np.array([len(part) > 1 or draft.is_named[part[0]] for part in parts]),
-        evidence=[" ".join(draft.evidence[leaf] for leaf in part) for part in parts],
-        wanted=wanted,
-        agreement=np.select([wanted > 0, wanted < 0], [positive, 1 - positive], np.nan),
+        is_named=np.array([len(part) > 1 or part[0].is_named for part in parts]),
+        evidence=[word_evidence(part, cohort.markers) for part in parts],
+        wanted=np.array([each.wanted for each in signs]),
+        agreement=np.array([each.agreement for each in signs]),
     )
 
 
-def _lineage_frequency(frequency: Matrix, lineages: Sequence[str]) -> Matrix:
-    is_kin = np.equal.outer(lineages, lineages)
-    return np.where(is_kin.sum(axis=0) > 1, frequency @ is_kin, 1)
-
-
 def _recurrence_within_types(ensemble: Ensemble, types: CellTypes, labels: Indices, holds: Mask) -> Vector:
-    """A population that fills its parent has only to be found among all cells."""
-    recurrence = ensemble.recurrence(labels)
+    """A population that fills its parent is as steady as that is."""
+    recurrence = np.array([types.recurrence[parent].min() for parent in holds.T])
     for parent in np.unique(holds, axis=1).T:
         if np.count_nonzero(holds[parent].any(axis=0)) > 1:
             members = parent[types.labels]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from hashlib import sha256
 
 TYPE = "C"
@@ -30,6 +30,15 @@ def key_of(given_id: str) -> str:
 
 def is_of_first_release(key: str) -> bool:
     return bool(re.fullmatch(rf"{POPULATION}-[\da-f]{{{_FIRST_RELEASE_DIGITS}}}", key))
+
+
+def id_prefixes(tubes: Collection[str]) -> dict[str, str]:
+    """Where there are several tubes, an id begins with its tube's name and a colon."""
+    return {tube: f"{tube}:" if len(tubes) > 1 else "" for tube in tubes}
+
+
+def prefix_of(given_id: str) -> str:
+    return "".join(given_id.rpartition(":")[:2])
 
 
 def numbered(keys: Sequence[str], prefix: str = "") -> list[str]:

@@ -15,9 +15,9 @@ MOST_FURTHER_POPULATIONS = 24
 """Beyond one for each type."""
 LEAST_RECURRENCE = 0.2
 
-# A smaller piece than both is the fringe of a cluster that lies in another type.
+# A piece that is less of its cluster than this, and of all cells, is the fringe of a cluster in another type.
 _OF_CLUSTER = 1 / 3
-_OF_TYPE = 0.1
+_OF_ALL = 0.01
 
 
 def nest(pool: PooledCenters, ensemble: Ensemble, types: Indices, clusters: Clusters) -> Matrix:
@@ -25,7 +25,8 @@ def nest(pool: PooledCenters, ensemble: Ensemble, types: Indices, clusters: Clus
     labels = clusters.labels
     shares = center_shares(pool)
     pieces = cross(types, labels, (types.max() + 1, clusters.group_clusters.max() + 1), shares)
-    is_sizeable = (pieces > _OF_CLUSTER * pieces.sum(axis=0)) | (pieces > _OF_TYPE * pieces.sum(axis=1)[:, None])
+    is_sizeable = (pieces > _OF_CLUSTER * pieces.sum(axis=0)) | (pieces > _OF_ALL * pieces.sum())
+    is_sizeable &= cross(types, labels, pieces.shape) >= len(pool.means) / 2
     divisions = [
         _Division(pool, ensemble, types == each, labels, is_sizeable[each], pieces[each], clusters.spans)
         for each in range(len(pieces))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
-from vopo.cell_types.records import Scheme
 
 FREQUENCY = 0
 STATE = slice(1, None)
@@ -21,7 +20,7 @@ class Subsets:
     profiles: Matrix
     """Subsets x markers: the median cell, on the transformed scale."""
     recurrence: Vector
-    """The share of solutions that find the subset. For a part of a type, they need only set it apart within that."""
+    """The share of redrawn gates that find a type, or of solutions that set a population apart within its type."""
     frequency: Matrix
     """Samples x subsets: the share of the sample's cells."""
     parent_frequency: Matrix
@@ -60,7 +59,8 @@ class CellTypes(Subsets):
 class Placement:
     """What it takes to give any sample's centers their types and populations."""
 
-    scheme: Scheme
+    scheme: str
+    """The gating scheme: a `cell_types.scheme.Node`, as text."""
     leaf_types: Indices
     """The type of each of the scheme's leaves."""
     metacluster_groups: Indices

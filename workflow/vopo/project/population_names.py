@@ -1,19 +1,29 @@
-"""The names that the user gives to the populations of an earlier run."""
+"""The names that the user gives to the populations and cell types of an earlier run."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from vopo.errors import InputError, listed
+from vopo.populations.ids import id_prefixes, prefix_of
 from vopo.project.grid import read_records
 
 
-def read_population_names(path: Path) -> dict[str, str]:
+def read_population_names(path: Path, tubes: Collection[str] = ()) -> dict[str, str]:
     if not path.exists():
         return {}
     records = read_records(path, ["population", "name"])
     if not {"population", "name"} <= set(records.columns):
         raise InputError(f"{path} has the columns {listed(records.columns)}. It needs population and name.")
+    prefixes = list(id_prefixes(tubes).values())
     names: dict[str, str] = {}
     for line, row in zip(records.lines, records.rows, strict=True):
-        if row["name"] and names.setdefault(row["population"], row["name"]) != row["name"]:
+        if not row["name"]:
+            continue
+        if len(prefixes) > 1 and prefix_of(row["population"]) not in prefixes:
+            raise InputError(
+                f"{path}, row {line}: {row['population']} is of no tube. "
+                f"Copy the whole id, which begins with one of {listed(prefixes)}"
+            )
+        if names.setdefault(row["population"], row["name"]) != row["name"]:
             raise InputError(f"{path}, row {line}: the population {row['population']} has a second name. Keep one.")
     return names

@@ -35,7 +35,7 @@ def cell_settings(config: Settings, tube: str) -> Settings:
 def named_files(config: Settings) -> list[str]:
     """Every text in the config that may be the path of one of the user's files."""
     named = [config.get("samples"), *panel_paths(config).values(), config["populations"]["names"]]
-    named.append(config["figures"].get("style"))
+    named += [config["populations"].get("rules"), config["figures"].get("style")]
     named += [
         cell_settings(config, tube).get(key) for tube in panel_paths(config) for key in ("compensate", "workspace")
     ]

@@ -1,0 +1,49 @@
+"""What is learnt of a cohort's cell types."""
+
+from dataclasses import dataclass
+
+from vopo.arrays import Indices
+from vopo.cell_types.scheme import Node
+from vopo.cell_types.thresholds import Cut
+
+UNASSIGNED = "unassigned"
+DOUBLETS = "likely doublets"
+
+
+@dataclass(frozen=True)
+class Sign:
+    """One marker's part in a name."""
+
+    column: int
+    sign: str
+    cut: Cut
+    agreement: float
+    """The share of the type's cells that are on that side of the threshold."""
+
+
+@dataclass(frozen=True)
+class DraftType:
+    name: str
+    ancestors: list[str]
+    """From its lineage down."""
+    signs: list[Sign]
+    remark: str = ""
+
+    @property
+    def is_named(self) -> bool:
+        return self.name.casefold() not in (UNASSIGNED, DOUBLETS)
+
+
+@dataclass(frozen=True)
+class DraftTypes:
+    """Before the user merges any."""
+
+    scheme: Node
+    leaves: list[DraftType]
+    """Each has cells in the pool."""
+    labels: Indices
+    """Each pooled center's leaf."""
+
+    @property
+    def names(self) -> list[str]:
+        return [leaf.name for leaf in self.leaves]
