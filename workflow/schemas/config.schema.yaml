@@ -8,9 +8,9 @@ required: [analyses]
 presets:
   default: {}
   paper:
-    clustering: {standardise: true}
+    clustering: {standardise: true, medians: true}
     metaclustering: {views: [relative]}
-    analysis: {stratify: false, selection: largest, classifier: r_forest}
+    analysis: {stratify: false, selection: largest, classifier: r_forest, differentiation: {statistic: paper}}
 
 $defs:
   filter:
@@ -57,7 +57,7 @@ properties:
     maximum: 4294967295
     default: 1
   preset:
-    description: "`paper` follows the authors' R code: samples standardised before k-means, the relative view alone, unstratified splits, the largest Laplacian scores."
+    description: "`paper` follows the authors' R code: samples standardised before k-means, the relative view alone, unstratified splits, the largest Laplacian scores, centers' medians, R's regression forest and a map of mean log p."
     enum: [default, paper]
     default: default
   cells:
@@ -119,6 +119,10 @@ properties:
         default: 1000
       standardise:
         description: Standardise each sample's markers before clustering it.
+        type: boolean
+        default: false
+      medians:
+        description: Make functional features from each center's median, and not from its mean.
         type: boolean
         default: false
   correction:
@@ -326,8 +330,8 @@ properties:
           default: {}
           properties:
             statistic:
-              description: "`auto` is signed-rank for pairs, correlation for a quantity, and otherwise rank-sum."
-              enum: [auto, rank_sum, signed_rank, fold_change, correlation]
+              description: "`auto` is signed-rank for pairs, correlation for a quantity, and otherwise rank-sum. `paper` chooses alike, and maps it as the authors' R code does."
+              enum: [auto, paper, rank_sum, signed_rank, fold_change, correlation]
               default: auto
             alpha:
               description: How fast a metacluster's weight falls with its distance from a cell.

@@ -1,6 +1,6 @@
 """One sample reduced to its centers, which is all that later stages see of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,8 @@ class SampleCenters:
     """A random cell of each center. Weighted by `counts` they sample the cells without bias, rare ones included."""
     mean: Vector
     deviation: Vector
+    medians: Matrix = field(default_factory=lambda: np.empty((0, 0), np.float32), kw_only=True)
+    """Of each center's cells, if they were asked for. Functional features are then made from these."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def cluster_file(path: Path, reading: Reading, *, sha256: str = "", **clustering
 
 
 def find_centers(
-    cells: Matrix, *, method: str, centers: int, standardise: bool, seed: int
+    cells: Matrix, *, method: str, centers: int, standardise: bool, seed: int, medians: bool = False
 ) -> tuple[SampleCenters, Indices]:
     """Cluster one sample, and give each cell's center. To save a copy, `standardise` overwrites `cells`."""
     mean, deviation = mean_and_deviation(cells)
@@ -79,7 +81,16 @@ def find_centers(
     positions, examples = found.centers.astype(np.float32), cells[chosen]
     if standardise:
         positions, examples = positions * deviation + mean, examples * deviation + mean
-    return SampleCenters(positions, found.counts, examples, mean, deviation), found.labels
+    sample = SampleCenters(positions, found.counts, examples, mean, deviation)
+    if medians:
+        middles = center_medians(cells, found.labels)
+        sample = replace(sample, medians=middles * deviation + mean if standardise else middles)
+    return sample, found.labels
+
+
+def center_medians(cells: Matrix, labels: Indices) -> Matrix:
+    members = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+    return np.array([np.median(cells[rows], axis=0) for rows in members])
 
 
 def mean_and_deviation(points: Matrix) -> tuple[Vector, Vector]:

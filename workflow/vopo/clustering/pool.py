@@ -1,7 +1,7 @@
 """All samples' centers in one matrix."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -17,6 +17,7 @@ class PooledCenters:
     """Each center's sample, in rising order."""
     means: Matrix
     deviations: Matrix
+    medians: Matrix = field(default_factory=lambda: np.empty((0, 0), np.float32), kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -31,5 +32,6 @@ def pool_centers(samples: Sequence[SampleCenters]) -> Pool:
         owners=np.repeat(np.arange(len(samples)), [len(sample.counts) for sample in samples]),
         means=np.stack([sample.mean for sample in samples]),
         deviations=np.stack([sample.deviation for sample in samples]),
+        medians=np.concatenate([sample.medians for sample in samples]),
         examples=np.concatenate([sample.examples for sample in samples]),
     )

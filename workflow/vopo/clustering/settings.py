@@ -9,6 +9,7 @@ class Clustering:
     centers: int
     standardise: bool
     seed: int
+    medians: bool = False
 
 
 @dataclass(frozen=True)

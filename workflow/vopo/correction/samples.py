@@ -10,7 +10,7 @@ import numpy as np
 from vopo.arrays import Indices, Matrix
 from vopo.cells.load import load_cells
 from vopo.cells.reading import Reading
-from vopo.clustering.centers import DROPPED, ClusteredFile, SampleCenters, mean_and_deviation
+from vopo.clustering.centers import DROPPED, ClusteredFile, SampleCenters, center_medians, mean_and_deviation
 from vopo.clustering.kmeans import clustering_from_labels
 from vopo.correction.alignment import Alignment, Correction, Yardstick, draw_cells, fit_correction
 from vopo.correction.settings import BatchFiles, YardstickFile
@@ -71,6 +71,7 @@ def correct_centers(sample: Centers, cells: Matrix, labels: Indices, alignment: 
         examples=alignment.apply(sample.examples),
         mean=mean,
         deviation=deviation,
+        medians=center_medians(corrected, labels) if sample.medians.size else sample.medians,
     )
 
 

@@ -67,7 +67,8 @@ def assemble_features(pool: PooledCenters, solutions: Iterable[Solution], state:
     """Describe the pool's samples. A FittedSolution must have been fitted to this pool; any other places it."""
     samples = len(pool.means)
     cells = np.bincount(pool.owners, pool.counts)
-    state_totals = [pool.centers[:, marker] * pool.counts.astype(np.float64) for marker in state]
+    levels = pool.medians if pool.medians.size else pool.centers
+    state_totals = [levels[:, marker] * pool.counts.astype(np.float64) for marker in state]
     frequency = []
     functional = []
     for solution in solutions:

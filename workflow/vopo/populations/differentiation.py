@@ -1,6 +1,6 @@
 """The differentiation score of Stanley et al. (2020): each cell coloured by the metaclusters near it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -33,12 +33,14 @@ def differentiate(
     """With the statistic `auto`, a state marker's score is its effect in the cell's whole type.
 
     State markers shape the metaclusters, so cells that respond leave theirs, and little of a shift shows within any.
+    With `paper`, the solutions' p-values are averaged as logarithms, as in the authors' R code.
     """
     rows = rows_of(samples, design.samples)
     question = ask(design, visits)[0].take(rows).unless_confounded()
     contrast = question.outcomes.contrast()
     shows_effects = statistic == "auto"
-    if shows_effects:
+    averages_logs = statistic == "paper"
+    if shows_effects or averages_logs:
         statistic = contrast.usual_statistic()
     # half a cell of a typical sample keeps the logarithm finite, and the samples in their order
     logged = np.log2(features.frequency.astype(np.float64) + 0.5 / np.median(features.cells))
@@ -54,6 +56,13 @@ def differentiate(
     profiles = populations.metacluster_profiles
     scores = differentiation_scores(atlas.values, profiles, features.solutions, both, alpha=alpha)
     unsigned, signed = np.hsplit(scores, [1])
+    if statistic in _TESTS and averages_logs:
+        p_values = sizes[:, [FREQUENCY]]
+        unsigned = differentiation_scores(
+            atlas.values, profiles, features.solutions, p_values, alpha=alpha, scale=_surprise
+        )
+    elif statistic in _TESTS:
+        unsigned = _surprise(unsigned)
     if shows_effects:
         levels = values_for(design, populations.types.state_means.astype(np.float64), populations.samples)[rows]
         signed = np.hstack([signed, _rises(levels, question)[populations.types.labels[atlas.centers]]])
@@ -64,9 +73,13 @@ def differentiate(
         level_unit=(f"log₂ {effect.label}" if effect.is_ratio else effect.axis) if shows_effects else "",
         alpha=alpha,
         weights=weights[:, [FREQUENCY]],
-        unsigned=-np.log10(np.clip(unsigned, 1e-37, 1)) if statistic in _TESTS else unsigned,
+        unsigned=unsigned,
         signed=signed,
     )
+
+
+def _surprise(p_values: Matrix) -> Matrix:
+    return -np.log10(np.clip(p_values, 1e-37, 1))
 
 
 def _rises(levels: Matrix, question: Question) -> Matrix:
@@ -78,9 +91,15 @@ def _rises(levels: Matrix, question: Question) -> Matrix:
 
 
 def differentiation_scores(
-    cells: Matrix, profiles: Matrix, solutions: Indices, weights: Matrix, *, alpha: float
+    cells: Matrix,
+    profiles: Matrix,
+    solutions: Indices,
+    weights: Matrix,
+    *,
+    alpha: float,
+    scale: Callable[[Matrix], Matrix] = np.asarray,
 ) -> Matrix:
-    """Average the metaclusters' weights by exp(-alpha * distance) from each cell, then average over the solutions."""
+    """Average the metaclusters' weights by exp(-alpha * distance) from a cell, then the solutions on this `scale`."""
     held = ~np.isnan(profiles[:, 0])
     middle = profiles[held].mean(axis=0)
     profile_terms = _profile_terms(alpha * (profiles[held] - middle))
@@ -94,7 +113,7 @@ def differentiation_scores(
         cell_terms = _cell_terms(alpha * (cells[block] - middle))
         for rows in by_solution:
             sums = weight_rows[:, rows] @ _nearness(profile_terms[rows] @ cell_terms)
-            scores[:, block] += sums[:-1] / sums[-1]
+            scores[:, block] += scale(sums[:-1] / sums[-1])
     return scores.T / len(by_solution)
 
 

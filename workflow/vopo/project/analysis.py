@@ -65,6 +65,7 @@ def differentiation_samples(sheet: Sheet, settings: Settings, design: Design) ->
     pairs = sum(count > 1 for count in per_subject.values())
     suits, need = {
         "auto": (True, ""),
+        "paper": (True, ""),
         "rank_sum": (isinstance(outcomes, Classes), "classes"),
         "fold_change": (outcomes.is_binary, "two classes"),
         "signed_rank": (outcomes.is_binary and pairs > 1, "two classes, and subjects with a sample of each"),
