@@ -16,6 +16,7 @@ from benchmarks import (
     kernels,
     overhead,
     penalised,
+    probabilities,
     repeats,
     survival,
     tables,
@@ -34,6 +35,7 @@ PARTS: dict[str, Callable[[Path | None], Iterable[list[Row]]]] = {
     "calibration": lambda data: calibration.measure(),
     "survival": lambda data: survival.measure(),
     "findings": lambda data: findings.measure(),
+    "probabilities": lambda data: [probabilities.measure()],
     "repeats": lambda data: [repeats.measure()],
     "choices": lambda data: choices.measure(),
 }

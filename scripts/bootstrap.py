@@ -3,8 +3,7 @@ from pathlib import Path
 from vopo.files import load, save
 from vopo.outcomes.base import Outcomes
 from vopo.tables.bootstrap import bootstrap
-from vopo.tables.study import table_block
-from vopo.tables.table import GatedTable
+from vopo.tables.table import GatedTable, table_block
 
 
 def main(

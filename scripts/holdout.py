@@ -2,23 +2,27 @@ from pathlib import Path
 
 from vopo.clustering.centers import SampleCenters
 from vopo.files import load, write_table
-from vopo.model.holdout import answer_holdout, holdout_table, summarise_holdout
-from vopo.model.model_file import load_model
-from vopo.project.design import Design
+from vopo.model.holdout import holdout_table, measure_holdout, outcome_labels, summarise_holdout
+from vopo.model.protocol import Holdout, Training
+from vopo.model.training import train_from_files
 from vopo.records import save_record
 
 
 def main(
-    model: Path,
+    variables: Path,
+    frozen: list[Path],
+    drivers: Path,
+    calibrated: Path | None,
     centers: list[Path],
-    samples: list[str],
-    design: Design,
-    unlabelled: list[str],
+    training: Training,
+    holdout: Holdout,
     table: Path,
     summary: Path,
+    reasons: Path,
 ) -> None:
-    saved = load_model(model)
-    by_sample = {name: load(path, SampleCenters) for name, path in zip(samples, centers, strict=True)}
-    answers = answer_holdout(saved, by_sample, design, unlabelled)
-    write_table(table, holdout_table(saved, answers, design))
-    save_record(summary, summarise_holdout(saved, answers, design))
+    model = train_from_files(training, variables, frozen, drivers, calibrated)
+    by_sample = {name: load(path, SampleCenters) for name, path in zip(holdout.samples, centers, strict=True)}
+    rows = measure_holdout(model, holdout, by_sample)
+    write_table(table, holdout_table(model, rows, holdout.design))
+    save_record(summary, summarise_holdout(model, rows, holdout.design))
+    save_record(reasons, model.explain(rows, outcome_labels(holdout.design)))

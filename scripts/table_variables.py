@@ -4,8 +4,7 @@ from vopo.features.joining import join_sources
 from vopo.files import load, save
 from vopo.project.parts import TABLE
 from vopo.tables.joined import JoinedTable
-from vopo.tables.study import table_block
-from vopo.tables.table import GatedTable
+from vopo.tables.table import GatedTable, table_block
 
 
 def main(

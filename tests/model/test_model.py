@@ -14,7 +14,7 @@ from vopo import InputError, read_fcs
 from vopo.cli import predict
 from vopo.features.blocks import Block
 from vopo.files import load
-from vopo.model.model_file import load_model, save_model
+from vopo.model.model_file import read_model, save_model
 from vopo.simulation.blood import MARKERS, simulate_sample
 from vopo.simulation.cohort import write_cohort, write_fcs
 
@@ -49,24 +49,27 @@ def test_a_model_of_format_1_predicts_new_samples_whichever_others_are_given(new
 
 
 def test_a_model_of_format_1_gives_the_probabilities_that_its_release_gave():
-    chain = load_model(FORMAT_1).chain
+    chain = read_model(FORMAT_1).chain
     probe = np.random.default_rng(0).random((4, len(chain.filling))) / 20
     assert chain.predict(probe)[:, 1] == pytest.approx([0.69, 0.645, 0.65, 0.645], abs=1e-6)
 
 
 def test_a_training_file_gets_its_training_features_back(finished_project):
-    model = load_model(finished_project / "results/analyses/response/model.vopo")
+    model = read_model(finished_project / "results/analyses/response/model.vopo")
     trained_on = load(finished_project / "work/analyses/response/variables.npz", Block).values
     sheet = sorted(read_rows(finished_project / "data/samples.tsv"), key=lambda row: row["sample"])
-    again = [model.variables(model.cluster(finished_project / "data" / row["file"])).values for row in sheet]
+    source = model.sources["cells"]
+    again = [source.measure(source.cluster(finished_project / "data" / row["file"])).values for row in sheet]
     assert np.array_equal(np.vstack(again), trained_on)
 
 
-def test_a_model_holds_no_pickle_path_or_sample_name(finished_project):
-    with zipfile.ZipFile(finished_project / "results/analyses/response/model.vopo") as archive:
+@pytest.mark.parametrize("analysis", ["response", "response_by_gates"])
+def test_a_model_holds_no_pickle_path_or_sample_name(finished_project, analysis):
+    with zipfile.ZipFile(finished_project / "results/analyses" / analysis / "model.vopo") as archive:
         description = json.dumps(json.loads(archive.read("model.json")), ensure_ascii=False)
         arrays = [np.load(BytesIO(archive.read(name))) for name in archive.namelist() if name != "model.json"]
-    assert {array.dtype.kind for array in arrays} <= set("iuf")
+    assert {array.dtype.kind for array in arrays} <= set("iufU")
+    description += "".join(str(array.tolist()) for array in arrays if array.dtype.kind == "U")
     assert not [name for name in (*ODD_SAMPLES.values(), "P06", ".fcs", str(finished_project)) if name in description]
 
 
@@ -115,12 +118,13 @@ def test_the_names_of_classes_are_printed_as_they_are(new_files, tmp_path, capsy
 
 
 def test_a_model_of_format_1_is_saved_again_as_it_was(tmp_path):
-    save_model(tmp_path / "again.vopo", load_model(FORMAT_1))
+    save_model(tmp_path / "again.vopo", read_model(FORMAT_1))
     with zipfile.ZipFile(FORMAT_1) as before, zipfile.ZipFile(tmp_path / "again.vopo") as after:
-        assert after.namelist() == before.namelist()
-        assert all(after.read(name) == before.read(name) for name in before.namelist() if name != "model.json")
+        arrays = [name for name in before.namelist() if name != "model.json"]
+        assert len(after.namelist()) == len(before.namelist())
+        assert all(after.read(f"source0/{name}") == before.read(name) for name in arrays)
         described = [json.loads(archive.read("model.json")) for archive in (before, after)]
-    assert all(described[0][key] == described[1][key] for key in ("question", "views"))
+    assert described[0]["question"] == described[1]["question"]
 
 
 @pytest.mark.parametrize(
@@ -131,7 +135,7 @@ def test_a_padded_model_is_refused_before_it_is_unpacked(tmp_path, entry, megaby
     padded = rewritten(tmp_path, entry, lambda stored: stored + b" " * megabytes * 10**6)
     tracemalloc.start()
     with pytest.raises(InputError, match=message):
-        load_model(padded)
+        read_model(padded)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 35e6
@@ -139,7 +143,7 @@ def test_a_padded_model_is_refused_before_it_is_unpacked(tmp_path, entry, megaby
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     with pytest.raises(InputError, match=r"format 99.*Upgrade"):
-        load_model(rewritten(tmp_path, "model.json", lambda text: text.replace(b'"format": 1', b'"format": 99')))
+        read_model(rewritten(tmp_path, "model.json", lambda text: text.replace(b'"format": 1', b'"format": 99')))
 
 
 def test_arrays_that_do_not_fit_together_are_refused(tmp_path):
@@ -149,24 +153,24 @@ def test_arrays_that_do_not_fit_together_are_refused(tmp_path):
         return stream.getvalue()
 
     with pytest.raises(InputError, match="damaged"):
-        load_model(rewritten(tmp_path, "selected.npy", out_of_range))
+        read_model(rewritten(tmp_path, "selected.npy", out_of_range))
 
 
 def test_a_damaged_model_is_refused_or_is_unharmed(tmp_path):
-    whole, original, random = FORMAT_1.read_bytes(), load_model(FORMAT_1), np.random.default_rng(0)
+    whole, original, random = FORMAT_1.read_bytes(), read_model(FORMAT_1), np.random.default_rng(0)
     probe = random.random((5, len(original.chain.filling))) / 10
     refused = 0
     for position in random.integers(len(whole), size=100).tolist():
         damaged = whole[:position] + (bytes([whole[position] ^ 0xFF]) + whole[position + 1 :]) * (position % 4 > 0)
         (tmp_path / "damaged.vopo").write_bytes(damaged)
         try:
-            model = load_model(tmp_path / "damaged.vopo")
+            model = read_model(tmp_path / "damaged.vopo")
         except InputError:
             refused += 1
         else:
             assert np.array_equal(model.chain.predict(probe), original.chain.predict(probe))
             assert all(
                 np.array_equal(a.centers, b.centers)
-                for a, b in zip(model.recipe.solutions, original.recipe.solutions, strict=True)
+                for a, b in zip(*(each.sources["cells"].recipe.solutions for each in (model, original)), strict=True)
             )
     assert refused > 80

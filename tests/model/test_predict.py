@@ -8,11 +8,11 @@ from model.test_model import FORMAT_1, run_predict
 from vopo import InputError
 from vopo.cells.load import load_cells
 from vopo.cells.survey import read_like_cohort
-from vopo.model.model_file import load_model, save_model
+from vopo.model.model_file import read_model, save_model
 from vopo.project.panel import used_markers
 
 LAST = "cells\tdistance\toutside_cohort\tunusual"
-USED = used_markers(load_model(FORMAT_1).protocol.panel)
+USED = used_markers(read_model(FORMAT_1).sources["cells"].protocol.panel)
 STORED = np.random.default_rng(0).exponential(60, (300, len(USED))).astype(np.float32)
 
 
@@ -37,9 +37,9 @@ def leftover(tmp_path):
 
 
 def test_only_a_model_of_format_1_applies_a_leftover_amplification_to_floats(leftover, tmp_path):
-    save_model(tmp_path / "again.vopo", load_model(FORMAT_1))
-    for model in map(load_model, [FORMAT_1, tmp_path / "again.vopo"]):
-        values = load_cells(leftover, model.reading(leftover)).values
+    save_model(tmp_path / "again.vopo", read_model(FORMAT_1))
+    for model in map(read_model, [FORMAT_1, tmp_path / "again.vopo"]):
+        values = load_cells(leftover, model.sources["cells"].reading(leftover)).values
         assert values[:, 0] == pytest.approx(np.arcsinh(10 ** (4 * STORED[:, 0] / 1024) / 5), rel=1e-5)
         assert values[:, 1:] == pytest.approx(np.arcsinh(STORED[:, 1:] / 5), rel=1e-5)
     today = read_like_cohort(leftover, USED, transform="arcsinh", gates={}, spillover="none")

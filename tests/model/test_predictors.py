@@ -14,12 +14,12 @@ from vopo.learners.linear import LinearModel
 from vopo.model import contents
 from vopo.model.archive import write_archive
 from vopo.model.model import Question
-from vopo.model.model_file import FORMAT, load_model, save_model
+from vopo.model.model_file import FORMAT, read_model, save_model
 from vopo.outcomes.classes import Classes
 from vopo.outcomes.quantity import Quantity
 from vopo.outcomes.survival import Survival
 
-BASE = load_model(FORMAT_1)
+BASE = read_model(FORMAT_1)
 ROWS = np.arange(30)
 VALUES = np.random.default_rng(0).random((30, len(BASE.chain.filling)), np.float32)
 VALUES[:, 1] = 0
@@ -32,14 +32,14 @@ OUTCOMES = {
 
 
 def trained(classifier, outcomes):
-    scales = np.full(VALUES.shape[1], "frequency")
+    scales = np.full(VALUES.shape[1], "proportion")
     chain = fit_chain(choose_learner(classifier, trees=5), VALUES, scales, outcomes, seed=0)
     return replace(BASE, chain=chain, question=Question(outcomes, outcomes.targets().mean(axis=0), False))
 
 
 def assert_survives_saving(model, path):
     save_model(path, model)
-    predicted = load_model(path).chain.predict(VALUES)
+    predicted = read_model(path).chain.predict(VALUES)
     assert np.ptp(predicted[:, 0]) > 0
     assert np.array_equal(predicted, model.chain.predict(VALUES))
 
@@ -81,14 +81,15 @@ def test_a_new_learner_with_its_own_predictor_needs_only_its_name_registered(tmp
         ("logistic/intercepts", lambda array: array.astype(str)),
         ("scaling/mean", lambda array: array[:1]),
         ("scaling/deviation", np.zeros_like),
+        ("logits/columns", lambda array: array + 10**6),
     ],
 )
 def test_a_predictor_that_is_unknown_or_does_not_fit_is_refused(tmp_path, entry, damage):
     model = trained("elastic_net", OUTCOMES["two classes"])
-    description = {"format": FORMAT, **contents.describe(model)}
-    arrays = contents.arrays(model)
-    entries = description if entry in description else arrays
-    entries[entry] = damage(entries[entry])
-    write_archive(tmp_path / "model.vopo", description, arrays)
+    whole = contents.entries(model)
+    (source,) = whole.description["sources"]
+    entries, name = (source, entry) if entry in source else (whole.arrays, f"source0/{entry}")
+    entries[name] = damage(entries[name])
+    write_archive(tmp_path / "model.vopo", {"format": FORMAT, **whole.description}, whole.arrays)
     with pytest.raises(InputError, match="damaged"):
-        load_model(tmp_path / "model.vopo")
+        read_model(tmp_path / "model.vopo")

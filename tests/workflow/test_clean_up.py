@@ -9,7 +9,7 @@ from projects import CONFIG, VERDICTS, read_rows, summary_of, vopo, write_config
 from vopo import read_fcs
 from vopo.features.blocks import Block
 from vopo.files import load
-from vopo.model.model_file import load_model
+from vopo.model.model_file import read_model
 from vopo.populations.records import Atlas
 from vopo.project.panel import Marker, write_panel
 from vopo.simulation.raw import CELL, MARKERS, RawScenario, simulate_raw_file
@@ -64,9 +64,10 @@ def test_the_share_removed_is_a_null_model(cleaned):
 
 
 def test_the_saved_model_cleans_a_file_as_its_training_did(cleaned):
-    model = load_model(cleaned / "results/analyses/response/model.vopo")
+    model = read_model(cleaned / "results/analyses/response/model.vopo")
     trained_on = load(cleaned / "work/analyses/response/variables.npz", Block).values
-    assert np.array_equal(model.variables(model.cluster(cleaned / "data/P01.fcs")).values[0], trained_on[1])
+    source = model.sources["cells"]
+    assert np.array_equal(source.measure(source.cluster(cleaned / "data/P01.fcs")).values, trained_on[1])
 
 
 def test_the_atlas_and_the_exports_hold_no_removed_event(cleaned):

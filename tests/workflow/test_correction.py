@@ -16,7 +16,7 @@ from vopo.clustering.pool import Pool
 from vopo.correction.alignment import Goal
 from vopo.errors import InputError
 from vopo.files import load, slug
-from vopo.model.model_file import load_model, save_model
+from vopo.model.model_file import read_model, save_model
 from vopo.populations.records import Atlas
 from vopo.project.panel import Marker, write_panel
 from vopo.simulation.batches import in_batch
@@ -119,9 +119,11 @@ def test_a_corrected_model_predicts_nothing_without_knowing_the_batch(corrected,
 
 
 def test_a_model_without_references_aligns_a_new_batch_by_enough_of_its_own_files(corrected, tmp_path):
-    model = load_model(corrected / MODEL)
-    goal = Goal(model.correction.goal.types, model.correction.goal.quantiles, from_references=False)
-    save_model(tmp_path / "own.vopo", replace(model, correction=replace(model.correction, goal=goal)))
+    model = read_model(corrected / MODEL)
+    source = model.sources["cells"]
+    goal = Goal(source.correction.goal.types, source.correction.goal.quantiles, from_references=False)
+    own = replace(source, correction=replace(source.correction, goal=goal))
+    save_model(tmp_path / "own.vopo", replace(model, sources={"cells": own}))
     files = sorted(corrected.glob("data/P*.fcs"))[16:]
     rows = predicted(tmp_path / "own.vopo", *files, "--new-batch", out=tmp_path / "a.tsv")
     assert rows == predicted(tmp_path / "own.vopo", *files[::-1], "--new-batch", out=tmp_path / "b.tsv")[::-1]
@@ -129,7 +131,7 @@ def test_a_model_without_references_aligns_a_new_batch_by_enough_of_its_own_file
     with pytest.raises(InputError, match="at least 3"):
         predicted(tmp_path / "own.vopo", files[0], files[0], files[1], "--new-batch", out=tmp_path / "c.tsv")
 
-    save_model(tmp_path / "plain.vopo", replace(model, correction=None))
+    save_model(tmp_path / "plain.vopo", replace(model, sources={"cells": replace(source, correction=None)}))
     with pytest.raises(InputError, match="trained without a batch correction"):
         predicted(tmp_path / "plain.vopo", files[0], "--reference", files[1], out=tmp_path / "d.tsv")
 
@@ -139,7 +141,7 @@ def test_a_model_whose_correction_does_not_fit_its_markers_is_refused(corrected,
         for name in whole.namelist():
             broken.writestr(name, whole.read(name.replace("correction/low", "correction/type_mean")))
     with pytest.raises(InputError, match="damaged"):
-        load_model(tmp_path / "broken.vopo")
+        read_model(tmp_path / "broken.vopo")
 
 
 def test_nothing_of_a_held_out_batch_reaches_the_training_or_another_held_out_sample(project):

@@ -75,6 +75,7 @@ use rule job as evidence with:
     input:
         validation=rules.validation.output.validation,
         summary=rules.summary.output.summary,
+        calibrated=only_with("classes", rules.calibrate.output.calibrated),
     output:
         evidence="work/analyses/{analysis}/evidence.json",
     params:

@@ -23,6 +23,8 @@ use rule job as report with:
             *expand(rules.analysis_figures.output.previews, analysis=plan.analyses, part=""),
             *of_parts(rules.analysis_figures.output.previews),
             *of_parts(rules.differentiate.output.differentiation, rules.sorting_gates.output.strategies),
+            *expand(rules.explain.output.reasons, analysis=plan.analyses),
+            *of_each("holdout", rules.holdout.output.reasons),
             *of_each("cells", rules.findings.output.findings),
             *of_each("table", rules.look.output.look, rules.look_figures.output.previews),
             *of_each("stability", rules.stability.output.stability, rules.stability_figures.output.previews),

@@ -9,10 +9,11 @@ if TYPE_CHECKING:
     from vopo.errors import InputError
     from vopo.features.transformer import VoPo
     from vopo.learners.estimators import RandomForest
+    from vopo.model.saved import load_model
     from vopo.notebook import load_results
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "RandomForest", "VoPo", "cluster_cells", "load_results", "read_fcs"]
+__all__ = ["InputError", "RandomForest", "VoPo", "cluster_cells", "load_model", "load_results", "read_fcs"]
 
 # Imported on first use, because every job imports this package and few need scikit-learn or pandas.
 _MODULES = {
@@ -20,6 +21,7 @@ _MODULES = {
     "RandomForest": "learners.estimators",
     "VoPo": "features.transformer",
     "cluster_cells": "clustering.kmeans",
+    "load_model": "model.saved",
     "load_results": "notebook",
     "read_fcs": "cells.fcs",
 }

@@ -13,7 +13,7 @@ def find_cautions(design: Design, summary: Summary) -> list[str]:
     cautions += design.describe_unrecorded()
     if summary.holdout and summary.holdout.outside_cohort:
         cautions.append(
-            f"The cells of {summary.holdout.outside_cohort} of the holdout samples lie outside the training cohort, "
+            f"{summary.holdout.outside_cohort} of the holdout samples lie outside the training cohort, "
             "so trust those predictions less."
         )
     return cautions

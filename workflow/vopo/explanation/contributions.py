@@ -7,10 +7,13 @@ from typing import Self
 import numpy as np
 
 from vopo.arrays import Indices, Matrix, Vector
+from vopo.features.joining import is_present
 from vopo.learners.base import Predictor
 from vopo.learners.chain import Chain
 from vopo.learners.forest import Forest
+from vopo.learners.joined import JoinedChain
 from vopo.learners.linear import LinearModel, LogisticModel
+from vopo.learners.weighing import within_bounds
 
 _NODES = 24
 _NUDGE = 1e-6
@@ -45,8 +48,12 @@ class Contributions:
         return type(self)(start, parts + shares * error_of_integral[:, None])
 
 
-def contribute(chain: Chain, values: Matrix, groups: Indices, random: np.random.Generator) -> Contributions:
-    """For samples x features, where `groups` numbers each feature's group from 0."""
+def contribute(
+    chain: Chain | JoinedChain, values: Matrix, groups: Indices, random: np.random.Generator
+) -> Contributions:
+    """For samples x features, where `groups` numbers each feature's group from 0, source after source."""
+    if isinstance(chain, JoinedChain):
+        return _by_sources(chain, values, groups, random)
     features = chain.prepare(values)
     predictor = chain.predictor
     if type(predictor) is Forest:
@@ -56,6 +63,21 @@ def contribute(chain: Chain, values: Matrix, groups: Indices, random: np.random.
     if type(predictor) is LogisticModel:
         return _by_terms(predictor, features, groups).through(predictor.probabilities)
     return _by_walking(predictor, features, chain.prepare(chain.filling[None])[0], groups, random)
+
+
+def _by_sources(joined: JoinedChain, values: Matrix, groups: Indices, random: np.random.Generator) -> Contributions:
+    """A source that a sample lacks adds nothing."""
+    start = np.tile(joined.prior, (len(values), 1))
+    parts = np.zeros((len(values), groups.max() + 1, len(joined.prior)))
+    columns = np.split(np.arange(len(groups)), np.cumsum(joined.widths)[:-1])
+    for chain, own, centre, weight in zip(joined.chains, columns, joined.centres, joined.weights, strict=True):
+        present = is_present(values[:, own])
+        if chain and present.any():
+            first = groups[own].min()
+            found = contribute(chain, values[np.ix_(present, own)], groups[own] - first, random)
+            start[present] += weight * (found.start - centre)
+            parts[present, first : groups[own].max() + 1] = weight * found.parts
+    return Contributions(start, parts).through(within_bounds)
 
 
 def _along_paths(forest: Forest, features: Matrix, groups: Indices) -> Contributions:

@@ -33,7 +33,7 @@ class Predictor(NamedTuple):
 
 
 def draw_evidence(gallery: Gallery, evidence: Evidence, summary: Summary, design: Design) -> None:
-    for chart in evidence.charts:
+    for chart in [*evidence.charts, *evidence.outlook]:
         draw_chart(gallery, chart)
     if summary.significance:
         draw_permutations(gallery, summary.significance, summary.metric)

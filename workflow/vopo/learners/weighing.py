@@ -66,7 +66,10 @@ def scaled_weights(strengths: Matrix) -> Matrix:
 
 def combine(prior: Matrix, weights: Matrix, departures: Matrix) -> Matrix:
     """The mean training target, moved by each source. Sources are the first axis, and samples x outputs the last."""
-    predicted = prior[..., None, :] + (weights[..., None, None] * departures).sum(axis=0)
+    return within_bounds(prior[..., None, :] + (weights[..., None, None] * departures).sum(axis=0))
+
+
+def within_bounds(predicted: Matrix) -> Matrix:
     if predicted.shape[-1] == 1:
         return predicted
     probabilities = predicted.clip(min=0)

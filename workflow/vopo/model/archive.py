@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
@@ -23,8 +23,18 @@ _DESCRIPTION = "model.json"
 
 
 @dataclass(frozen=True)
+class Entries:
+    description: dict[str, Any]
+    arrays: dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
 class Archive:
     zipped: ZipFile
+    folder: str = ""
+
+    def within(self, folder: str) -> Self:
+        return replace(self, folder=self.folder + folder)
 
     def description(self) -> Any:
         with self._open(_DESCRIPTION) as stream:
@@ -35,13 +45,28 @@ class Archive:
         return json.loads(text)
 
     def array(self, name: str) -> np.ndarray:
-        with self._open(f"{name}.npy") as stream:
+        with self._open(f"{self.folder}{name}.npy") as stream:
             return read_array(stream, allow_pickle=False)
+
+    def record(self, kind: Any, name: str, **given: object) -> Any:
+        """A dataclass whose fields, but for those given, are the arrays in the folder `name`."""
+        stored = [field.name for field in fields(kind) if field.name not in given]
+        return kind(**given, **{field: self.array(f"{name}/{field}") for field in stored})
 
     def _open(self, name: str) -> IO[bytes]:
         if self.zipped.getinfo(name).compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise BadZipFile("Other methods cannot be unpacked a piece at a time.")
         return self.zipped.open(name)
+
+
+def arrays_of(record: object, name: str) -> dict[str, np.ndarray]:
+    """What `Archive.record` reads back."""
+    return {f"{name}/{field}": value for field, value in vars(record).items() if isinstance(value, np.ndarray)}
+
+
+def require(is_sound: object) -> None:
+    if not is_sound:
+        raise ValueError("The archive's parts do not fit together.")
 
 
 def write_archive(path: Path, description: Mapping[str, object], arrays: Mapping[str, np.ndarray]) -> None:

@@ -6,10 +6,16 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from vopo.arrays import Matrix, Vector
+from vopo.evaluation.splits import draw_folds
+from vopo.evaluation.validation import predict_splits
+from vopo.features.blocks import Block
+from vopo.learners.base import Learner
+from vopo.learners.joined import block_predictor
 from vopo.outcomes.classes import Classes
 from vopo.outcomes.predictions import Predictions
 from vopo.outcomes.scores import CROSS_VALIDATION_VARIANCE
 
+FOLDS = 10
 SMOOTHING = 0.04
 """A probability first moves this far towards its class's share, so that 0 has a logarithm."""
 
@@ -39,6 +45,11 @@ class Calibrated:
     calibration: Calibration
     probabilities: Matrix
     """Samples x classes: the cross-validated ones that it was fitted to, after it."""
+
+
+def predict_folds(variables: Block, outcomes: Classes, learner: Learner, seed: int) -> Predictions:
+    """Not in halves: those are less sure than the final model, which a slope fitted to them would make too bold."""
+    return predict_splits(block_predictor(learner, variables), outcomes, draw_folds(outcomes, folds=FOLDS, seed=seed))
 
 
 def calibrate(predictions: Predictions, outcomes: Classes) -> Calibrated:

@@ -1,4 +1,4 @@
-"""Samples that were kept out of everything, scored through the saved model."""
+"""Samples that were kept out of everything, scored through the model."""
 
 from collections.abc import Mapping
 
@@ -6,33 +6,43 @@ import pandas as pd
 
 from vopo.clustering.centers import SampleCenters
 from vopo.evaluation.findings import Census, HoldoutSummary
-from vopo.model.model import Answer, Model
+from vopo.model.model import Model
+from vopo.model.protocol import Holdout
+from vopo.model.sources import CellSource, Measured, Rows
 from vopo.project.design import Design
 
 
-def answer_holdout(
-    model: Model, centers: Mapping[str, SampleCenters], design: Design, unlabelled: list[str]
-) -> dict[str, Answer]:
-    """For the design's samples and the unlabelled ones, in order of name."""
-    baselines = {sample: centers[baseline] for sample, baseline in zip(design.samples, design.baselines, strict=False)}
-    samples = sorted([*design.samples, *unlabelled])
-    return {sample: model.answer(centers[sample], baselines.get(sample)) for sample in samples}
+def measure_holdout(model: Model, holdout: Holdout, centers: Mapping[str, SampleCenters]) -> Rows:
+    """In order of name. `centers` are by sample."""
+    measured: dict[str, dict[str, Measured]] = {row: {} for row in sorted(holdout.design.samples + holdout.unlabelled)}
+    for label, source in model.sources.items():
+        if isinstance(source, CellSource):
+            own = source.measure_rows(holdout.parts[label], centers)
+        else:
+            own = source.measure(holdout.tables[label])
+        for row, each in own.items():
+            measured[row][label] = each
+    return measured
 
 
-def holdout_table(model: Model, answers: Mapping[str, Answer], design: Design) -> pd.DataFrame:
-    labels = dict(zip(design.samples, design.outcomes.labels, strict=True))
-    known = pd.DataFrame({"sample": list(answers), "outcome": [labels.get(sample, "") for sample in answers]})
-    return known.join(model.tabulate(list(answers.values())))
+def outcome_labels(design: Design) -> dict[str, str]:
+    return dict(zip(design.samples, design.outcomes.labels, strict=True))
 
 
-def summarise_holdout(model: Model, answers: Mapping[str, Answer], design: Design) -> HoldoutSummary:
+def holdout_table(model: Model, rows: Rows, design: Design) -> pd.DataFrame:
+    labels = outcome_labels(design)
+    known = pd.DataFrame({"sample": list(rows), "outcome": [labels.get(row, "") for row in rows]})
+    return known.join(model.tabulate(rows))
+
+
+def summarise_holdout(model: Model, rows: Rows, design: Design) -> HoldoutSummary:
     """Of the samples whose outcome is known."""
     outcomes = design.outcomes
-    outside_cohort = sum(bool(answer.novelty.unusual) for answer in answers.values())
+    outside_cohort = sum(any(each.novelty.unusual for each in row.values()) for row in rows.values())
     if not outcomes.can_be_scored():
-        sentence = f"{len(answers)} holdout samples were predicted. Scoring them needs more than one outcome."
+        sentence = f"{len(rows)} holdout samples were predicted. Scoring them needs more than one outcome."
         return HoldoutSummary(Census.of(design), None, None, outside_cohort, sentence)
-    predictions = model.predictions([answers[sample] for sample in design.samples])
+    predictions = model.predict({row: rows[row] for row in design.samples})
     score = outcomes.estimate(predictions.pooled(), inflation=1)
     sentence = f"On {len(outcomes)} holdout samples: {outcomes.metric.describe(score)}."
     return HoldoutSummary(Census.of(design), score, outcomes.accuracy(predictions), outside_cohort, sentence)

@@ -15,11 +15,11 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, LookupError, TypeError, Va
 
 
 def save_model(path: Path, model: Model) -> None:
-    description = {"format": FORMAT, "written_by": f"vopo {__version__}", **contents.describe(model)}
-    write_archive(path, description, contents.arrays(model))
+    entries = contents.entries(model)
+    write_archive(path, {"format": FORMAT, "written_by": f"vopo {__version__}", **entries.description}, entries.arrays)
 
 
-def load_model(path: Path) -> Model:
+def read_model(path: Path) -> Model:
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. A project's models are results/analyses/NAME/model.vopo.")
     try:

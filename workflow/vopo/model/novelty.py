@@ -1,6 +1,7 @@
-"""How far a sample's cells lie from the training cohort."""
+"""How far a sample lies from the training cohort."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -8,15 +9,19 @@ from vopo.arrays import Indices, Matrix, Vector
 from vopo.clustering.centers import SampleCenters
 from vopo.clustering.kmeans import nearest_center
 from vopo.clustering.pool import Pool, pool_centers
+from vopo.features.gaps import column_medians
 from vopo.features.recipe import Recipe
 
 DEVIATIONS = 5
+_FARTHEST = 20
+_MOST_NAMED = 3
+_TINY = 1e-12
 
 
 @dataclass(frozen=True)
 class Novelty:
     distance: float
-    """Of the cells from their metaclusters, where a typical training sample has 1."""
+    """Of cells from their metaclusters, or of a table's row from the mean row. A typical training sample has 1."""
     unusual: list[str]
     """The measures that are outside the cohort's range."""
 
@@ -38,7 +43,55 @@ class CohortRange:
 
 def find_range(pool: Pool, rows: Indices, recipe: Recipe) -> CohortRange:
     """Wide enough for each of these samples of the pool, and for the scatter that further ones would show."""
-    measures = _measure_samples(pool, recipe)[rows]
+    return _range_of(_measure_samples(pool, recipe)[rows])
+
+
+@dataclass(frozen=True)
+class TableRange:
+    """A row is judged as a whole: among hundreds of skewed variables, every sample is extreme in one."""
+
+    unit: Vector
+    """Each variable's usual size. Above that it is compared by ratio, and below by difference."""
+    mean: Vector
+    deviation: Vector
+    """NaN for a variable that was constant."""
+    typical: Vector
+    tolerance: Vector
+    """Like `typical`, it has one entry, for the distance."""
+
+    @classmethod
+    def of(cls, values: Matrix) -> Self:
+        unit = column_medians(np.where(values == 0, np.nan, np.abs(values)))
+        unit[unit == 0] = 1
+        levelled = np.ma.masked_invalid(np.arcsinh(values / unit))
+        counts = levelled.count(axis=0)
+        centred = levelled - levelled.mean(axis=0)
+        squares = np.ma.masked_less((centred**2).sum(axis=0), _TINY)
+        # a training sample is measured against the others, as a new one will be
+        from_others = centred * counts / np.maximum(counts - 1, 1)
+        of_others = (squares - centred * from_others) / np.maximum(counts - 2, 1)
+        distances = _root_mean_square((from_others / np.ma.sqrt(np.ma.maximum(of_others, _TINY))).filled(np.nan))
+        deviation = np.ma.sqrt(squares / np.maximum(counts - 1, 1)).filled(np.nan)
+        return cls(unit, levelled.mean(axis=0).filled(np.nan), deviation, **vars(_range_of(distances[:, None])))
+
+    def judge(self, row: Vector, names: Vector) -> Novelty:
+        deviations = (np.arcsinh(row / self.unit) - self.mean) / self.deviation
+        distance = _root_mean_square(deviations[None])[0]
+        unusual = []
+        if distance > self.typical[0] + self.tolerance[0]:
+            sizes = np.nan_to_num(np.abs(deviations))
+            unusual = [str(names[at]) for at in np.argsort(-sizes)[:_MOST_NAMED] if sizes[at] >= distance]
+        if 2 * np.isnan(row).sum() > len(row):
+            unusual.append("mostly blank")
+        return Novelty(float(distance / max(self.typical[0], 1e-6)), unusual)
+
+
+def _root_mean_square(deviations: Matrix) -> Vector:
+    squares = np.minimum(np.abs(deviations), _FARTHEST) ** 2
+    return np.sqrt(np.nansum(squares, axis=1) / np.maximum(np.count_nonzero(~np.isnan(squares), axis=1), 1))
+
+
+def _range_of(measures: Matrix) -> CohortRange:
     typical = measures.mean(axis=0)
     # small cohorts underrate their own scatter
     scatter = measures.std(axis=0, ddof=1) * DEVIATIONS * (1 + 2 / len(measures))

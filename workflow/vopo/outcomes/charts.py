@@ -163,3 +163,5 @@ class Evidence:
 
     predictions: pd.DataFrame
     charts: list[Chart]
+    outlook: list[Chart] = field(default_factory=list)
+    """For whoever means to use or validate the model."""

@@ -5,33 +5,22 @@ from dataclasses import dataclass
 
 from vopo.evaluation.settings import CrossValidation, splits_needed
 from vopo.features.settings import FeatureChoice
-from vopo.learners.base import Learner
 from vopo.learners.choice import choose_learner
+from vopo.model.protocol import Holdout, SheetColumns, TablePlan, Training
 from vopo.planning.checked import CheckedProject
 from vopo.planning.chunks import in_chunks
+from vopo.planning.model import plan_holdout, plan_sheet, plan_tables
 from vopo.planning.parts import PlannedPart, plan_parts
 from vopo.planning.sources import PlannedSource
 from vopo.planning.tables import bootstrap_notes, plan_bootstrap, plan_rivals
 from vopo.project.design import Design
-from vopo.project.joining import Joining, PartFiles
+from vopo.project.joining import Joining
 from vopo.project.parts import TABLE
 from vopo.tables.joined import JoinedTable
 from vopo.tables.table import GatedTable
 
 PERMUTATIONS_PER_CHUNK = 250
 SAMPLES_TIMES_SPLITS_PER_CHUNK = 40_000
-
-
-@dataclass(frozen=True)
-class Holdout:
-    design: Design
-    """Of the holdout samples that have an outcome."""
-    unlabelled: list[str]
-    """Those that are predicted though they have none."""
-    samples: list[str]
-    """All of the project's, in the order of their files."""
-    parts: dict[str, PartFiles]
-    """By label, the files of the rows that are predicted."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +40,9 @@ class PlannedAnalysis:
     validation: CrossValidation
     permutations: int
     has_model: bool
+    """Whether its model can be saved."""
+    table_plans: dict[str, TablePlan]
+    sheet: SheetColumns
     holdout: Holdout | None
     bootstrap_chunks: list[range]
     rivals: dict[str, Design]
@@ -72,6 +64,17 @@ class PlannedAnalysis:
         return {part.label: dict(zip(part.design.samples, part.rows, strict=True)) for part in self.parts.values()}
 
     @property
+    def parts_are_changes(self) -> dict[str, bool]:
+        return {part.label: bool(part.design.baselines) for part in self.parts.values()}
+
+    @property
+    def training(self) -> Training:
+        chosen = self.validation
+        return Training(
+            self.design.outcomes, chosen.classifier, chosen.trees, chosen.seed, self.table_plans, self.sheet
+        )
+
+    @property
     def split_chunks(self) -> list[range]:
         return in_chunks(self.validation.splits, max(SAMPLES_TIMES_SPLITS_PER_CHUNK // self.samples, 1))
 
@@ -90,6 +93,7 @@ class PlannedAnalysis:
             "cells": self.table is None,
             "table": self.table,
             "sources": len(self.sources) > 1,
+            "classes": self.design.outcomes.class_sizes(),
             "model": self.has_model,
             "holdout": self.holdout,
             "stability": self.bootstrap_chunks,
@@ -106,7 +110,7 @@ def plan_analysis(project: CheckedProject, name: str, sources: Mapping[str, Plan
     parts = plan_parts(project, name, features, sources)
     learner = choose_learner(chosen["classifier"], trees=chosen["trees"])
     tables = project.joined_tables.get(name, {})
-    has_model = not (table or tables or name in project.joinings) and bool(learner.storable)
+    unsaved = [] if learner.storable else [f"No model was saved: {learner.describe()} cannot be stored without pickle."]
     own_variables = len(table.variables) if table else sum(part.variables for part in parts.values())
     return PlannedAnalysis(
         design=design,
@@ -124,31 +128,11 @@ def plan_analysis(project: CheckedProject, name: str, sources: Mapping[str, Plan
             seed=project.config["seed"],
         ),
         permutations=chosen["permutations"],
-        has_model=has_model,
-        holdout=_plan_holdout(project, name) if has_model else None,
+        has_model=bool(learner.storable),
+        table_plans=plan_tables(project, name),
+        sheet=plan_sheet(project, name),
+        holdout=plan_holdout(project, name),
         bootstrap_chunks=plan_bootstrap(project, name),
         rivals=plan_rivals(project, name),
-        notes=([] if has_model else _notes_on_no_model(project, name, learner)) + bootstrap_notes(project, name),
+        notes=unsaved + bootstrap_notes(project, name),
     )
-
-
-def _notes_on_no_model(project: CheckedProject, name: str, learner: Learner) -> list[str]:
-    if name not in project.tables:
-        unscored = ", and the holdout samples were not scored" if project.holdout else ""
-        return [f"No model was saved{unscored}: {learner.describe()} cannot be stored without pickle."]
-    if project.config["holdout"]:
-        return ["The holdout samples were left out and not scored: no model is saved for a table."]
-    return []
-
-
-def _plan_holdout(project: CheckedProject, name: str) -> Holdout | None:
-    chosen = project.config["analyses"][name]
-    samples = sorted(project.holdout)
-    design = project.holdout_designs.get(name) or project.designs[name].take([])
-    # without a filter or baselines, the model applies to every sample that lacks only its outcome
-    unlabelled = (
-        [] if chosen["where"] or chosen["baseline"] else sorted(set(project.held_rows[name]) - set(design.samples))
-    )
-    rows = {*design.samples, *unlabelled}
-    parts = {label: files.of_rows(rows) for label, files in project.part_files[name].items()}
-    return Holdout(design, unlabelled, samples, parts) if design.samples or unlabelled else None

@@ -24,7 +24,6 @@ class PlannedSource:
     """Of all its files, in order of sample name."""
     pooled: list[str]
     """The key of each of the cohort's files."""
-    held_out: list[str]
     centers: int
     """At most, in the pool."""
     clustering: Clustering
@@ -59,7 +58,6 @@ def plan_source(project: CheckedProject, name: str, every_file: dict[str, Planne
         ),
         keys=list(files),
         pooled=list(pooled),
-        held_out=[key for key, file in files.items() if file.sample in holdout],
         centers=sum(min(file.events, file.clustering.centers) for file in pooled.values()),
         clustering=plan_clustering(project),
         metaclustering=Metaclustering(chosen["method"], chosen["clusters"], chosen["views"], config["seed"]),

@@ -7,6 +7,7 @@ from typing import Self
 
 from vopo.correction.findings import BatchEffects
 from vopo.evaluation.findings import OverviewRow, Summary, Verdict
+from vopo.explanation.reasons import Reasons
 from vopo.figures.previews import Preview, Previews
 from vopo.files import load
 from vopo.outcomes.charts import Evidence
@@ -112,6 +113,8 @@ class AnalysisFindings:
     look: Look | None = None
     stability: Stability | None = None
     against_clusters: AgainstClusters | None = None
+    reasons: Reasons | None = None
+    holdout_reasons: Reasons | None = None
 
     @classmethod
     def of(cls, settings: ReportedAnalysis, row: OverviewRow, files: Sequence[Path]) -> Self:
@@ -134,6 +137,8 @@ class AnalysisFindings:
             look=if_made("look.json", Look),
             stability=if_made("stability.json", Stability),
             against_clusters=if_made("against_clusters.json", AgainstClusters),
+            reasons=if_made("reasons.json", Reasons),
+            holdout_reasons=if_made("holdout_reasons.json", Reasons),
         )
 
     @property

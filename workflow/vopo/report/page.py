@@ -12,11 +12,12 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from vopo.explanation.reasons import Reasons
 from vopo.figures.canvas import METHOD_NAMES
-from vopo.figures.settings import FigureStyle
+from vopo.figures.settings import HOUSE, FigureStyle
 from vopo.labels import class_label
 from vopo.populations.findings import FDR
-from vopo.report import atlas, cautions, evidence, populations, quality, sorting, tables
+from vopo.report import atlas, cautions, evidence, populations, quality, sorting, tables, why
 from vopo.report.findings import AnalysisFindings, CohortFindings
 from vopo.report.numbers import format_number
 from vopo.report.settings import ReportedProject
@@ -39,6 +40,9 @@ _ARRANGERS = [
     tables.performance_rows,
     tables.screen_rows,
     tables.tracked_rows,
+    why.decimals_for,
+    why.largest_step,
+    why.strip_of,
 ]
 
 
@@ -49,6 +53,18 @@ def render_report(
     style: FigureStyle,
     made: datetime,
 ) -> str:
+    page = _templates().get_template("report.html")
+    return page.render(
+        project=project, analyses=analyses, cohorts=cohorts, style=style, made=made, made_in_words=format_moment(made)
+    )
+
+
+def render_reasons(reasons: Reasons, notes: Sequence[str]) -> str:
+    """The page of `vopo predict`, without its doctype."""
+    return _templates().get_template("why_page.html").render(reasons=reasons, notes=notes, style=HOUSE)
+
+
+def _templates() -> Environment:
     environment = Environment(
         loader=FileSystemLoader([_HERE / "templates", _HERE / "static"]),
         autoescape=True,
@@ -61,9 +77,7 @@ def render_report(
     }
     environment.globals |= {arranger.__name__: arranger for arranger in _ARRANGERS}
     environment.globals |= {"FDR": FDR, "EMBEDDINGS": METHOD_NAMES}
-    return environment.get_template("report.html").render(
-        project=project, analyses=analyses, cohorts=cohorts, style=style, made=made, made_in_words=format_moment(made)
-    )
+    return environment
 
 
 def format_moment(moment: datetime) -> str:

@@ -87,7 +87,7 @@ def match_table(
     `project` is the folder that remembers what was found in a workspace. `key` has the columns that together name a
     row of the sheet, if there are several.
     """
-    sample_of = _sample_finder(sheet) if sheet else None
+    sample_of = sample_finder(sheet) if sheet else None
     if is_workspace(path):
         layout = workspace_layout(path, sheet, sample_of, Memo(project))
     else:
@@ -153,6 +153,30 @@ def match_table(
     )
 
 
+def match_columns(path: Path, layout: Layout, spellings: Mapping[str, str], sheet: Sheet | None) -> Matched:
+    """Where it is known which columns were measured. `spellings` has the layout's name for each."""
+    measured = {name: layout.columns[spelling] for name, spelling in spellings.items()}
+    filled = [row for row in range(len(layout.names)) if not all(is_missing(c[row]) for c in measured.values())]
+    if not filled:
+        raise InputError(f"{path} has no values for {listed(measured, 3)}. Is it the table you meant?")
+    samples = list(map(sample_finder(sheet), layout.names)) if sheet else _own_names(layout.names)
+    rows = _rows_by_sample(path, samples, filled)
+    remarks = {
+        "they hold no values": [layout.names[row] for row in sorted(set(range(len(samples))).difference(filled))],
+        "the sheet doesn't have them": [layout.names[row] for row in filled if not samples[row]],
+    }
+    return Matched(
+        path=path,
+        layout=layout,
+        sheet=_join(path, sheet, rows, layout, _without(layout.columns, spellings.values())),
+        measured={name: [cells[row] for row in rows.values()] for name, cells in measured.items()},
+        excluded=set(),
+        included=set(),
+        codes={},
+        notes=[f"Left out of {path}, as {why}: {listed(names, 12)}." for why, names in remarks.items() if names],
+    )
+
+
 def _read_layout(path: Path, grid: Grid, settings: Settings, sample_of: SampleFinder | None) -> Layout:
     long = spread_long_table(path, grid, sample_of, want_counts="denominator" in settings)
     return long or wide_layout(path, grid, sample_of, settings.get("outcome", ""))
@@ -169,7 +193,7 @@ def _choose_grid(path: Path, sample_of: SampleFinder | None, name_rows: Callable
     return passed_over[0]
 
 
-def _sample_finder(sheet: Sheet) -> SampleFinder:
+def sample_finder(sheet: Sheet) -> SampleFinder:
     """A table may name a sample by its name or its file, with or without the extension and the folders."""
     spellings = [sheet.columns["sample"], sheet.columns.get("file", {})]
     exact = {name: sample for column in reversed(spellings) for sample, name in column.items() if name}

@@ -26,6 +26,13 @@ class Placing:
     names: dict[str, str]
     baselines: dict[str, str]
     """Empty if nothing is subtracted."""
+    is_of_baselines: bool = False
+    """Whether the table has values at baseline alone, which `names` then holds."""
+
+    def take(self, table: Block) -> Block:
+        """The analysis's rows."""
+        own = table.analysed(list(self.names.values()), [self.baselines[row] for row in self.names if self.baselines])
+        return replace(own, samples=list(self.names))
 
 
 @dataclass(frozen=True)
@@ -43,8 +50,8 @@ class JoinedTable:
         for label, placing in self.placings.items():
             names = [f"{variable} ({label})" if label else variable for variable in table.variables]
             whole = Block.of(table.values, table.samples, names, source="table", scales=table.scales)
-            own = whole.analysed(list(placing.names.values()), list(placing.baselines.values()))
-            blocks.append(replace(own, samples=list(placing.names)).columns(is_present(own.values.T)))
+            own = placing.take(whole)
+            blocks.append(own.columns(is_present(own.values.T)))
         return Block.joined(blocks)
 
     @property
@@ -91,7 +98,7 @@ def place_table(
     known = set(names)
     name_of = {sample: name for sample, name in combined_labels(sheet, key).items() if name in known}
     placings = {label: placing for label, files in parts.items() if (placing := _place(files, name_of)).names}
-    whole = Placing({}, {})
+    whole = Placing({}, {}, all(placing.is_of_baselines for placing in placings.values()))
     for placing in placings.values():
         whole.names.update(placing.names)
         whole.baselines.update(placing.baselines)
@@ -105,7 +112,7 @@ def _place(files: PartFiles, name_of: Mapping[str, str]) -> Placing:
     before = {row: name_of[sample] for row, sample in files.baselines.items() if sample in name_of}
     if changes := [row for row in own if before.get(row, own[row]) != own[row]]:
         return Placing({row: own[row] for row in changes}, {row: before[row] for row in changes})
-    return Placing(own or before, {})
+    return Placing(own or before, {}, is_of_baselines=not own)
 
 
 def _own_settings(settings: Settings, matched: Matched) -> Settings:

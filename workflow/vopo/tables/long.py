@@ -108,7 +108,7 @@ def _gate_headers(headers: list[str]) -> list[str]:
 
 
 def _as_long(header: list[str], body: dict[int, list[str]], sample_of: SampleFinder | None) -> _Rows | None:
-    """Samples and gates must both recur. A table with a row per sample may well have a column `population`."""
+    """Samples must recur, and gates too unless there is one sample. A wide table may have a column `population`."""
     columns = {title: [line[place] for line in body.values()] for place, title in enumerate(header)}
     sample_header = _sample_header(columns, sample_of)
     if sample_header is None:
@@ -119,7 +119,8 @@ def _as_long(header: list[str], body: dict[int, list[str]], sample_of: SampleFin
     for gate_header in _gate_headers(header):
         gates = columns[gate_header]
         pairs = set(zip(samples, gates, strict=True))
-        if len(pairs) > max(len(set(samples)), len(set(gates))):
+        is_of_one = len(set(samples)) == 1 < len(pairs)
+        if is_of_one or len(pairs) > max(len(set(samples)), len(set(gates))):
             kept = [row for row, (sample, gate) in enumerate(zip(samples, gates, strict=True)) if sample and gate]
             lines = list(body)
             return _Rows(
@@ -227,10 +228,11 @@ def _statistics(path: Path, rows: _Rows, gates: list[str], per_sample: dict[str,
     ]
     _check_once_each(path, rows, list(zip(rows.samples, gates, labels, strict=True)))
     statistics: dict[str, Cells] = defaultdict(dict)
+    is_of_several = len(set(rows.samples)) > 1
     for header, cells in rows.columns.items():
         if header in (rows.sample_header, rows.gate_header) or header in per_sample or not _holds_numbers(cells):
             continue
-        if _is_fixed_by(gates, cells) and _statistic_name(header) not in (_COUNT, PARENT_COUNT):
+        if is_of_several and _is_fixed_by(gates, cells) and _statistic_name(header) not in (_COUNT, PARENT_COUNT):
             continue  # such as a gate's depth
         unit = "" if _VALUE_HEADER.fullmatch(name_key(header)) else header
         names = {label: _statistic_name(f"{label} {unit}".strip()) for label in set(labels)}

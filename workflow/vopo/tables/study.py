@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from vopo.features.blocks import PLAIN, Block
+from vopo.features.blocks import PLAIN
 from vopo.features.rows import rows_of, values_for
 from vopo.project.design import Design
 from vopo.tables.table import GatedTable
@@ -23,10 +23,6 @@ def for_design(table: GatedTable, design: Design) -> GatedTable:
         values=values_for(design, table.values, table.samples),
         few_events=few_events,
     )
-
-
-def table_block(table: GatedTable) -> Block:
-    return Block.of(table.values, table.samples, table.variables, source="table", scales=table.scales)
 
 
 def variable_table(table: GatedTable) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import numpy as np
 
 from vopo.arrays import Mask, Matrix, Vector
 from vopo.errors import InputError, listed
+from vopo.features.blocks import Block
 from vopo.project.config import Settings
 from vopo.project.sheet import Sheet
 from vopo.tables.annotations import Matched, match_table
@@ -93,6 +94,10 @@ def interpret(path: Path, matched: Matched, settings: Settings) -> GatedTable:
         units=[readings[name].scale for name in names],
         denominators=[denominators.get(name, "") for name in names],
     )
+
+
+def table_block(table: GatedTable) -> Block:
+    return Block.of(table.values, table.samples, table.variables, source="table", scales=table.scales)
 
 
 def guess_denominator(path: Path, settings: Settings, sheet: Sheet | None) -> str | None:

@@ -91,13 +91,36 @@ def summary(plan: Plan, analysis: str) -> Cost:
     return Cost(megabytes=100 + 16 * predictions, seconds=5 + 3 * predictions)
 
 
+def freeze(plan: Plan, analysis: str, part: str) -> Cost:
+    pool = pool_megabytes(plan.source(analysis=analysis, part=part))
+    return Cost(megabytes=6 * pool + 2 * _values(plan.analyses[analysis]), seconds=2 + pool / 5)
+
+
+def drivers(plan: Plan, analysis: str) -> Cost:
+    pool = max(map(pool_megabytes, plan.sources.values()), default=0)
+    return Cost(megabytes=pool + 6 * _values(plan.analyses[analysis]), seconds=2)
+
+
+def calibrate(plan: Plan, analysis: str) -> Cost:
+    planned = plan.analyses[analysis]
+    return Cost(megabytes=12 * _values(planned), seconds=2 + 25 * _fit_seconds(planned, planned.validation.trees))
+
+
 def model(plan: Plan, analysis: str) -> Cost:
-    pool = sum(map(pool_megabytes, plan.sources.values()))
-    return Cost(megabytes=6 * pool + 10 * _values(plan.analyses[analysis]), seconds=2 + pool / 20)
+    planned = plan.analyses[analysis]
+    return Cost(megabytes=20 * _values(planned), seconds=2 + 3 * _fit_seconds(planned, planned.validation.trees))
 
 
 def holdout(plan: Plan, analysis: str) -> Cost:
-    return Cost(megabytes=0, seconds=sum(len(source.held_out) for source in plan.sources.values()) / 5)
+    training = model(plan, analysis)
+    held = plan.analyses[analysis].holdout
+    return Cost(megabytes=training.megabytes, seconds=training.seconds + len(held.samples if held else []) / 5)
+
+
+def explain(plan: Plan, analysis: str) -> Cost:
+    planned = plan.analyses[analysis]
+    seconds = 5 + 3 * 40 * _fit_seconds(planned, planned.validation.trees)
+    return Cost(megabytes=100 + 30 * _values(planned) + 8 * _predictions(planned), seconds=seconds)
 
 
 def trials(plan: Plan, analysis: str, part: str, way: str) -> Cost:
