@@ -57,7 +57,8 @@ def test_a_click_shows_a_rows_cells_dots_and_profile_until_all_are_shown_again(p
     assert list(map(float, dots.values())) == pytest.approx(differences.values_of(row), rel=0.01, abs=0.001)
     subsets = cohort.populations.types if row.population is None else cohort.populations
     titles = page.locator(".profile li").evaluate_all("(bars) => bars.map((bar) => bar.title)")
-    medians = [float(title.rpartition(": ")[2].partition(",")[0]) for title in titles]
+    bars = dict(title.partition(", and")[0].rsplit(": ", 1) for title in titles)
+    medians = [float(bars[marker]) for marker in cohort.populations.markers]
     assert medians == pytest.approx(subsets.profiles[subsets.ids.index(row.id)], rel=0.001)
 
     for colouring in ("Population", "CD3", "response"):

@@ -70,7 +70,7 @@ def badge_places(cells: Matrix, members: Indices, chosen: Iterable[int], *, room
     for subset in sorted(set(chosen) & set(members.tolist()), reverse=True):
         places = cells[members == subset][:300]
         spread = np.sort(cdist(places, places))[:, int(0.35 * len(places))]
-        if spread.min() < room / 2:
+        if spread.min() < room / 3:
             places = places - np.array([0, room / 2 + 1.7 * spread.min()])
         taken = np.reshape(list(badges.values()), (-1, 2))
         is_crowded = (cdist(places, taken) < room).any(axis=1)

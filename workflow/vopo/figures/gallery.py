@@ -46,7 +46,7 @@ class Gallery:
             figure.savefig(pdf, dpi=dpi, metadata={"CreationDate": None})
         gc.collect()  # earlier figures hold large arrays in cycles
         image = _render(pdf.read_bytes(), dpi)
-        image.save(self.folder / f"{name}.png", dpi=(dpi, dpi), compress_level=3)
+        image.save(self.folder / f"{name}.png", dpi=(dpi, dpi), compress_level=1)
         self.previews[name] = Preview.of(image, dpi)
 
     def add_table(self, name: str, table: pd.DataFrame) -> None:

@@ -26,7 +26,6 @@ from vopo.figures.palettes import many_colours
 from vopo.figures.style import WIDTH, points
 from vopo.labels import shorten
 from vopo.outcomes.charts import Band, Chart, Line, Plot
-from vopo.outcomes.portrayals import with_interval
 from vopo.populations.findings import Difference, Findings
 from vopo.populations.records import FREQUENCY, STATE, Atlas, Differentiation, PopulationNames, Populations
 from vopo.project.design import Design
@@ -35,7 +34,7 @@ MOST_DIFFERENCES = 4
 
 # In inches.
 _EVIDENCE_ROW = 2.45
-_MAP_ROW = 2.75
+_MAP_ROW = 3.1
 _DOTS_ROW = 2.1
 _MAP_SIDE = 2.3
 _KEY_ROW = 0.115
@@ -119,9 +118,9 @@ def _draw_evidence(gallery: Gallery, row: FigureBase, chart: Chart, summary: Sum
     draw_scores(axes, predictors, metric)
     axes.set(xlabel=f"{metric.title} with 95% interval", ylim=(len(predictors) - 0.6, -0.8))
     for place, (label, score, _) in enumerate(predictors):
-        above = axes.get_yaxis_transform() + moved_by(axes, 0, 4.5)
-        words = f"{label}: {with_interval(score)}" if len(label) < 22 else f"{shorten(label, 34)}: {score.value:.2f}"
-        axes.text(0, place, words, transform=above, size=points(6.5), bbox=BADGE, in_layout=False)
+        above = axes.get_yaxis_transform() + moved_by(axes, 0, 5.5)
+        words = f"{shorten(label, 34)}: {score.value:.2f}"
+        axes.text(0, place, words, transform=above, size=points(6.5), bbox=BADGE, in_layout=False, zorder=2)
     _entitle(axes, f"{summary.census.samples:,} samples\nfrom {summary.census.subjects:,} subjects")
     return [*panels, (axes, pd.DataFrame({"predictor": label} | vars(score) for label, score, _ in predictors))]
 
@@ -147,7 +146,7 @@ def _entitle(axes: Axes, title: str) -> None:
 
 def _draw_maps(row: FigureBase, cells: MappedCells, shown: Sequence[Difference]) -> list[Drawn]:
     """The cell types with their key, and for a signal where its first finding lies."""
-    widths = [_MAP_SIDE, 2.0, _MAP_SIDE + 0.3] if shown else [_MAP_SIDE + 0.3, 4.0]
+    widths = [_MAP_SIDE, 2.1, _MAP_SIDE] if shown else [_MAP_SIDE, _MAP_SIDE + 2.1]
     types, key, *others = add_panels(row, columns=len(widths), width_ratios=widths)
     canvas = Canvas(cells.atlas.coordinates, _MAP_SIDE)
     members = cells.populations.types.labels[cells.atlas.centers]
@@ -160,7 +159,7 @@ def _draw_maps(row: FigureBase, cells: MappedCells, shown: Sequence[Difference])
     key.set_axis_off()
     dots = [Line2D([], [], linestyle="", marker="o", color=colour) for colour in colours]
     spacing = {"handletextpad": 0, "labelspacing": 0.3, "borderaxespad": 0, "borderpad": 0}
-    add_legend(key, dots, labels, most=40, loc="center left", fontsize=points(6), **spacing)
+    add_legend(key, dots, labels, most=40, loc="upper left", fontsize=points(6), **spacing)
     shares = {"cell_type": labels, "percent_of_cells": 100 * cells.populations.types.mean_frequency}
     panels = [(types, pd.DataFrame(shares))]
     return panels + [_draw_scores_on_map(axes, canvas, cells, shown[0]) for axes in others]
@@ -177,16 +176,16 @@ def _draw_scores_on_map(axes: Axes, canvas: Canvas, cells: MappedCells, first: D
     scale = colour_scale(SIGNED, -reach, reach)
     _show_map(axes, paint(scale.to_rgba(values, bytes=True), canvas.top), cells.atlas)
     _entitle(axes, f"Difference in {first.marker or 'frequency'}")
-    bar = axes.figure.colorbar(scale, ax=axes, shrink=0.6, aspect=25, pad=0.01)
+    bar = axes.figure.colorbar(scale, axes.inset_axes((0.2, -0.04, 0.7, 0.025)), orientation="horizontal")
     bar.set_label(f"{unit}\nabove 0: {shorten(scores.rising, 40)}", size=points(6))
-    bar.ax.tick_params(labelsize=points(6))
+    bar.ax.tick_params(labelsize=points(6), length=2, pad=1)
     members = np.array(cells.names.type_labels)[cells.populations.types.labels[cells.atlas.centers]]
     return axes, pd.DataFrame({"cell_type": members, "mean_score": values}).groupby("cell_type", as_index=False).mean()
 
 
 def _show_map(axes: Axes, pixels: Matrix, atlas: Atlas) -> None:
     axes.imshow(pixels, interpolation="none")
-    axes.set(xticks=[], yticks=[])
+    axes.set(xticks=[], yticks=[], anchor="N")
     axes.spines[:].set_visible(False)
     axes.text(0, 0, METHOD_NAMES[atlas.method], transform=axes.transAxes, size=points(6), color=MUTED)
 
@@ -205,7 +204,7 @@ def _draw_differences(
         draw_dots(axes, gallery.colouring(design.outcomes), design.outcomes, values, difference.medians)
         test = difference.headline
         of_what = "" if test is difference.test else " over visits"
-        name = fill(shorten(difference.label, 52), 27)
+        name = fill(shorten(difference.label, 66), 24)
         axes.set_title(f"{name}\nFDR {test.fdr:.2g}{of_what}", size=points(7), loc="left")
         change = ", change" if differences.is_change else ""
         adjusted = ", adjusted" if differences.allowed_for else ""

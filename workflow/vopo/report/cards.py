@@ -27,12 +27,19 @@ Data = dict[str, object]
 
 
 def marker_cards(cohort: CohortFindings) -> list[Data]:
+    """With the state markers last."""
+    found = cohort.populations
     medians = np.median(cohort.atlas.values, axis=0)
+    lows, highs = marker_ranges(cohort.atlas).T
     return [
-        {"name": name, "low": _short(low), "high": _short(high), "usual": _short(median)}
-        for name, (low, high), median in zip(
-            cohort.populations.markers, marker_ranges(cohort.atlas), medians, strict=True
-        )
+        {
+            "column": at,
+            "name": found.markers[at],
+            "low": _short(lows[at]),
+            "high": _short(highs[at]),
+            "usual": _short(medians[at]),
+        }
+        for at in sorted(range(len(found.markers)), key=lambda column: column in found.state)
     ]
 
 

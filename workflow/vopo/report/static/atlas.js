@@ -8,6 +8,7 @@ const key = explorer.querySelector(".key");
 const pointed = explorer.querySelector("output");
 const MARGIN = 0.02;
 const FADED = "#e6e9ed";
+const OUTLINE = "#59636f";
 const NO_VALUE = "#a9b2bd";
 const [TYPES, POPULATIONS] = [0, 1];
 
@@ -75,6 +76,8 @@ function paint(tube, layer, chosen) {
   if (chosen) for (const cell of every) dot(cell, FADED, radiusFor(tube.cells));
   // a few cells are drawn larger, and those without a value go beneath the rest
   const radius = radiusFor(Math.min(tube.cells, 20 * shown.length));
+  // an outline, since a pale colour hardly shows against the faded cells
+  if (chosen) for (const cell of shown) dot(cell, OUTLINE, radius + 1.5);
   for (const cell of shown) if (!layer.codes[cell]) dot(cell, colours[0], radius);
   for (const cell of shown) if (layer.codes[cell]) dot(cell, colours[layer.codes[cell]], radius);
   if (!chosen && view.layer === TYPES) numberTypes(tube, context, side);

@@ -40,7 +40,7 @@ function showCard(tube, subset, asked) {
   if (!subset) return;
   card.querySelector("h4").textContent = subset.label;
   card.querySelector(".about").textContent = subset.about;
-  card.querySelector(".profile").replaceChildren(...tube.markers.map((marker, at) => markerBar(marker, subset.profile[at])));
+  card.querySelector(".profile").replaceChildren(...tube.markers.map((marker) => markerBar(marker, subset.profile[marker.column])));
 
   const tests = atlas.questions.flatMap((question) =>
     question.tests.filter(({ cells }) => cells === subset.tested_as).map((test) => ({ question, ...test })),
