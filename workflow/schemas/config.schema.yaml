@@ -209,7 +209,7 @@ properties:
         additionalProperties: {type: string}
         default: {}
       style:
-        description: A Matplotlib style file, for fonts, sizes, lines and the usual colours.
+        description: A [Matplotlib style file](report.md#your-own-style), for fonts, sizes, lines and the usual colours.
         type: string
   holdout:
     description: "Samples kept out of metaclustering, selection and training, then scored by the saved model: `{split: validation}`."
