@@ -94,12 +94,13 @@ def test_a_tables_model_predicts_its_holdout_from_a_file_or_a_data_frame(folder,
     assert "IL6 conc, TNF conc" in repr(model)
 
 
-def test_a_sheet_and_a_table_give_the_training_rows_back(folder, tmp_path):
+@pytest.mark.parametrize("batches", [{"new_batch": True}, {"batch": "run"}])
+def test_a_sheet_and_a_table_give_the_training_rows_back(folder, tmp_path, batches):
     model = read_model(path := model_of(folder, "joined"))
     sheet = new_sheet(
         folder, tmp_path / "new.tsv", SUBJECTS[:6], lambda row: row | {"stimulation": row["stimulation"].lower()}
     )
-    samples = measure(model, Request(path, [sheet, folder / "plasma.tsv"], new_batch=True))
+    samples = measure(model, Request(path, [sheet, folder / "plasma.tsv"], **batches))
     trained_on = load(folder / "work/analyses/joined/variables.npz", Block)
     assert samples.names == trained_on.samples
     np.testing.assert_allclose(model.values(samples.rows), trained_on.values, atol=1e-4)
@@ -145,3 +146,15 @@ def test_a_sheet_that_does_not_fit_is_refused(folder, tmp_path, edit, message):
 def test_files_alone_are_refused_with_the_sheets_columns(folder):
     with pytest.raises(vopo.InputError, match=r"columns file, subject, tube, stimulation, and after it the tables"):
         vopo.load_model(model_of(folder, "joined")).predict(folder / "fcs/p6_LPS_T.fcs")
+
+
+def test_reasons_are_drawn_with_names_as_text_and_replace_only_their_own(folder, tmp_path):
+    table = write_rows(tmp_path / "new.tsv", [PLASMA[7] | {"subject": "<b>x"}])
+    arguments = [model_of(folder, "table"), table, "--out", tmp_path / "out.tsv", "--why"]
+    for _ in range(2):
+        run_predict(*arguments, tmp_path / "why.html", "--why", tmp_path / "why.tsv")
+    page = (tmp_path / "why.html").read_text()
+    assert "<h3>&lt;b&gt;x</h3>" in page
+    assert page.count("<svg") == len(read_rows(tmp_path / "why.tsv")) - 1 > 0
+    with pytest.raises(vopo.InputError, match="Give --why another name"):
+        run_predict(*arguments, table)

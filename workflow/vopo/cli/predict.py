@@ -53,7 +53,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="their batch is new, and is aligned by them or by the sheet's references",
     )
-    batch.add_argument("--batch", metavar="NAME", help="their batch is this one of the model's own")
+    batch.add_argument(
+        "--batch", metavar="NAME", help="their batch is this one of the model's own; or the sheet's column says which"
+    )
 
 
 def run(arguments: Namespace) -> int:

@@ -1,6 +1,7 @@
 """Which alignment new files get, from a model that was trained on corrected batches."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from vopo.correction.alignment import Alignment
@@ -11,6 +12,17 @@ from vopo.project.correction import FEWEST_OWN_SAMPLES
 from vopo.project.sheet import label_key
 
 
+@dataclass(frozen=True)
+class Batch:
+    """Files of one panel that are aligned together."""
+
+    source: CellSource
+    files: list[Path]
+    references: list[Path]
+    known_as: str | None
+    """Its name, if it is one of the model's own."""
+
+
 def check_no_batch(request: Request) -> None:
     if request.reference or request.new_batch or request.batch is not None:
         raise InputError(
@@ -19,14 +31,14 @@ def check_no_batch(request: Request) -> None:
         )
 
 
-def check_batch(source: CellSource, request: Request, files: Sequence[Path], references: Sequence[Path]) -> None:
-    """`files` are all of one batch, and so are their `references`."""
-    if not source.correction:
+def check_batch(batch: Batch, request: Request) -> None:
+    correction = batch.source.correction
+    if not correction:
         check_no_batch(request)
         return
     path = request.model
-    batches = list(source.correction.alignments)
-    from_references = source.correction.goal.from_references
+    batches = list(correction.alignments)
+    from_references = correction.goal.from_references
     if not (request.reference or request.new_batch or request.batch is not None):
         new = (
             "name its reference sample with --reference FILE, or list it in the sheet and give --new-batch"
@@ -37,28 +49,27 @@ def check_batch(source: CellSource, request: Request, files: Sequence[Path], ref
             f"{path} was trained on corrected batches, so it must know the batch of these files.\n"
             f"For a new batch, {new}. For one of its own ({listed(batches)}), use --batch NAME."
         )
-    if request.batch is not None:
-        _known_batch(batches, request.batch, path)
-    elif from_references and not references:
+    if batch.known_as is not None:
+        _known_batch(batches, batch.known_as, path)
+    elif from_references and not batch.references:
         raise InputError(
-            f"{path} aligns a batch by its reference sample, and that of {listed((file.name for file in files), 3)} "
-            "has none. Name it with --reference FILE, or list it in the sheet as the project's sheet did."
+            f"{path} aligns a batch by its reference sample, and there is none for "
+            f"{listed((file.name for file in batch.files), 3)}.\nName it with --reference FILE, or in the sheet."
         )
-    elif not from_references and len(_each_once(references or files)) < FEWEST_OWN_SAMPLES:
+    elif not from_references and len(_each_once(batch.references or batch.files)) < FEWEST_OWN_SAMPLES:
         raise InputError(
             f"{path} was trained without reference samples. It aligns a batch by the batch's own samples, and needs "
             f"at least {FEWEST_OWN_SAMPLES}. Give all of the batch's files, and --new-batch."
         )
 
 
-def find_alignment(
-    source: CellSource, request: Request, files: Sequence[Path], references: Sequence[Path]
-) -> Alignment | None:
-    if not source.correction:
+def find_alignment(batch: Batch, request: Request) -> Alignment | None:
+    correction = batch.source.correction
+    if not correction:
         return None
-    if request.batch is None:
-        return source.align(_each_once(references or files))
-    return source.correction.alignments[_known_batch(list(source.correction.alignments), request.batch, request.model)]
+    if batch.known_as is None:
+        return batch.source.align(_each_once(batch.references or batch.files))
+    return correction.alignments[_known_batch(list(correction.alignments), batch.known_as, request.model)]
 
 
 def _each_once(files: Sequence[Path]) -> list[Path]:

@@ -1,25 +1,16 @@
 """New files of cells, from their paths to their centers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from vopo.clustering.centers import SampleCenters
 from vopo.errors import InputError, listed
-from vopo.model.new_batches import check_batch, find_alignment
+from vopo.model.new_batches import Batch, check_batch, find_alignment
 from vopo.model.request import NewSamples, Request
 from vopo.model.sources import CellSource
 from vopo.project.sample_files import readable
 from vopo.workspaces.cohort import open_samples
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Files of one panel that are aligned together."""
-
-    source: CellSource
-    files: list[Path]
-    references: list[Path]
 
 
 def measure_files(label: str, source: CellSource, request: Request, *, from_baseline: bool) -> NewSamples:
@@ -32,7 +23,7 @@ def measure_files(label: str, source: CellSource, request: Request, *, from_base
     if request.baseline and not from_baseline:
         problems.append(f"{request.model} does not use a baseline. Leave out --baseline.")
     files = list(dict.fromkeys(filter(None, [*request.files, request.baseline])))
-    centers = cluster_batches([Batch(source, files, request.reference)], request)
+    centers = cluster_batches([Batch(source, files, request.reference, request.batch)], request)
     baseline = centers[request.baseline] if request.baseline else None
     rows = {readable(path): {label: source.measure(centers[path], baseline)} for path in request.files}
     return NewSamples("file", list(map(readable, request.files)), rows, _notes_on_misreading(source, files, request))
@@ -44,13 +35,13 @@ def cluster_batches(batches: Sequence[Batch], request: Request) -> dict[Path, Sa
     batches = _with_workspace(batches, request)
     for batch in batches:
         with problems.caught():
-            check_batch(batch.source, request, batch.files, batch.references)
+            check_batch(batch, request)
         for path in [*batch.files, *batch.references]:
             with problems.caught():
                 _check_markers(batch.source, path)
                 batch.source.reading(path)
     problems.raise_any()
-    alignments = [find_alignment(batch.source, request, batch.files, batch.references) for batch in batches]
+    alignments = [find_alignment(batch, request) for batch in batches]
     work = [(path, batch.source, own) for batch, own in zip(batches, alignments, strict=True) for path in batch.files]
     return {path: source.cluster(path, alignment) for path, source, alignment in request.progress(work)}
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.model.model import Model
-from vopo.model.new_batches import check_no_batch
-from vopo.model.new_files import Batch, cluster_batches, measure_files
+from vopo.model.new_batches import Batch, check_no_batch
+from vopo.model.new_files import cluster_batches, measure_files
 from vopo.model.new_tables import assign_tables, measure_table
 from vopo.model.protocol import SheetColumns
 from vopo.model.request import NewSamples, Request
@@ -144,21 +144,24 @@ def _measure_cells(
     used = {sample for files in parts.values() for sample in (*files.files.values(), *files.baselines.values())}
     paths = locate_files(sheet.without(set(sheet.samples) - used - set(references)), request.problems)
     request.problems.raise_any()
-    batch_of = combined_labels(sheet, [columns.batch] if columns.batch and sheet.find(columns.batch) else [])
-    if (request.batch is not None or request.reference) and len({batch_of[sample] for sample in used}) > 1:
+    column = columns.batch and sheet.find(columns.batch)
+    batch_of = combined_labels(sheet, [column] if column else [])
+    are_known = bool(column) and sheet.find(request.batch or "") == column
+    is_one = not are_known and (request.batch is not None or request.reference)
+    if is_one and len({batch_of[sample] for sample in used}) > 1:
         raise InputError(
-            f"{sheet.path} has more than one {columns.batch}, and --batch or --reference is for one. If they are new, "
-            "list any reference samples in the sheet and give --new-batch. If not, predict each by itself."
+            f"{sheet.path} has more than one {columns.batch}, and --batch or --reference is for one.\nIf they are new, "
+            f"list any references in the sheet and give --new-batch. If they are the model's, give --batch {column}."
         )
     tube_of = read_tubes(sheet, columns.joining.tube, columns.joining.tubes)
     batches = []
     for tube, source in {files.tube: sources[label] for label, files in parts.items()}.items():
         given = [path for path in request.reference if not (columns.joining.tube and source.missing_markers(path))]
         of_tube = [sample for sample in sorted(paths) if tube_of[sample] == tube]
-        for samples in group_by(of_tube, batch_of).values():
+        for name, samples in group_by(of_tube, batch_of).items():
             own = [paths[sample] for sample in samples if sample in references]
             if files := [paths[sample] for sample in samples if sample in used]:
-                batches.append(Batch(source, files, given or own))
+                batches.append(Batch(source, files, given or own, name if are_known else request.batch))
     centers = cluster_batches(batches, request)
     by_sample = {sample: centers[paths[sample]] for sample in used}
     return {
