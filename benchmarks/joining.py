@@ -37,8 +37,7 @@ Row = dict[str, object]
 VALIDATION = CrossValidation("forest", trees=200, splits=30, stratify=True, seed=1)
 PERMUTATIONS = 19
 """The fewest with which p can be 0.05."""
-COHORTS = {"aml_flowcap": "diagnosis", "ball_relapse": "relapse", "bcrxl_paired": "condition"}
-COHORTS |= {"covid_cd8": "condition", "melanoma_pd1": "response"}
+COHORTS = {"aml_flowcap": "diagnosis", "ball_relapse": "relapse", "bcrxl_paired": "condition", "covid_cd8": "condition"}
 MOST_CELLS = 5000
 MIXTURES = [
     ("table", "noise tube"),

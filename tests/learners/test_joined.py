@@ -46,7 +46,7 @@ def test_two_sources_that_each_know_something_beat_either():
 @pytest.mark.parametrize("classifier", ["forest", "elastic_net"])
 @pytest.mark.parametrize("has_gaps", [False, True])
 @pytest.mark.parametrize("outcomes", [CLASSES, Quantity("outcome", np.arange(60.0) % 7, np.arange(60) // 2)])
-def test_cross_validation_permutations_and_the_saved_model_are_one_chain(classifier, has_gaps, outcomes):
+def test_cross_validation_and_the_saved_model_are_one_chain(classifier, has_gaps, outcomes):
     variables = join_sources({"a": source(0, 8, 1, slice(50)), "b": source(1, 5, 0, slice(6, None))}, ROWS)
     if has_gaps:
         variables.values[10:20, 0] = np.nan
@@ -57,7 +57,14 @@ def test_cross_validation_permutations_and_the_saved_model_are_one_chain(classif
     chain, tested = fit_split(learner, variables, split.training, known, split.seed)
     validated = cross_validate(variables, outcomes, settings).values[0, ~split.training]
     np.testing.assert_allclose(chain.predict(tested), validated, atol=1e-9)
-    np.testing.assert_allclose(block_predictor(learner, variables)(split.training, known, split.seed), validated)
+
+
+def test_permutations_repeat_the_cross_validation_where_no_source_is_missing():
+    variables = join_sources({"a": source(0, 8, 1), "b": source(1, 5)}, ROWS)
+    split = draw_splits(CLASSES, splits=2, stratify=True, seed=1)[0]
+    predict = block_predictor(ForestLearner(QUICK.trees), variables)
+    predicted = predict(split.training, CLASSES.take(split.training), split.seed)
+    np.testing.assert_allclose(predicted, cross_validate(variables, CLASSES, QUICK).values[0, ~split.training])
 
 
 def test_leaving_a_source_out_afterwards_is_refitting_without_it():

@@ -14,7 +14,7 @@ from vopo.features.blocks import Block
 from vopo.features.joining import is_joined, is_present, split_sources
 from vopo.learners.base import Learner, SplitPredictor, SplitTrial, Trial
 from vopo.learners.chain import Chain, fit_chain, fit_chain_with_unseen, split_predictor, values_to_test
-from vopo.learners.weighing import Standing, combine, scaled_weights
+from vopo.learners.weighing import Standing, centre_of, combine, scaled_weights
 from vopo.outcomes.base import Outcomes
 
 FEWEST_SUBJECTS = 2
@@ -104,11 +104,25 @@ def fit_split(
 
 
 def block_predictor(learner: Learner, variables: Block) -> SplitPredictor:
-    """What `fit_split` predicts, for any number of splits of one block."""
+    """For the permutation test: what `fit_split` predicts, but a source that some lack is centred on those tested.
+
+    A learnt centre is a little off, which sets the samples that have the source apart from the rest. Where having it
+    follows the outcome, that would scatter the true score more than the permuted ones.
+    """
     if not is_joined(variables):
         return split_predictor(learner, variables)
     ask = opinion_poll(learner, variables)
-    return lambda training, outcomes, seed: ask(training, outcomes, seed).combined()
+    presences = [is_present(block.values) for block in split_sources(variables).values()]
+
+    def predict(training: Mask, outcomes: Outcomes, seed: int) -> Matrix:
+        opinions = ask(training, outcomes, seed)
+        for departures, present in zip(opinions.departures, presences, strict=True):
+            tested = present[~training]
+            if tested.any() and not present.all():
+                departures[tested] -= centre_of(departures[tested])
+        return opinions.combined()
+
+    return predict
 
 
 def opinion_poll(learner: Learner, variables: Block) -> Callable[[Mask, Outcomes, int], Opinions]:

@@ -25,13 +25,12 @@ class Standing:
 
     @classmethod
     def of(cls, unseen: Matrix, outcomes: Outcomes) -> Self:
-        centre = unseen.mean(axis=0)
-        said = unseen - centre
+        said = unseen - unseen.mean(axis=0)
         targets = outcomes.targets()
         actual = targets - targets.mean(axis=0)
         correlation = np.vdot(said, actual) / (np.sqrt(np.vdot(said, said) * np.vdot(actual, actual)) or 1)
         deviations = correlation * np.sqrt(outcomes.subjects.max() + 1)
-        return cls(centre, FLOOR + max(float(deviations), 0) ** 2)
+        return cls(centre_of(unseen), FLOOR + max(float(deviations), 0) ** 2)
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,11 @@ class JoinedPredictions(Predictions):
         """What the same fits would have predicted from these sources alone."""
         weights = scaled_weights(self.strengths[chosen])
         return Predictions(combine(self.priors, weights, self.departures[chosen]), self.priors)
+
+
+def centre_of(predicted: Matrix) -> Vector:
+    """Between the median, which ranks in the middle alone, and the mean, which does so among many other sources."""
+    return (predicted.mean(axis=0) + np.median(predicted, axis=0)) / 2
 
 
 def scaled_weights(strengths: Matrix) -> Matrix:
