@@ -97,13 +97,15 @@ def test_ties_go_to_whole_types_and_then_to_the_larger_effect():
     assert [(row.cell_type, row.population) for row in ranked] == [(3, None), (4, None), (2, None), (1, 5)]
 
 
-def test_a_tie_goes_to_named_cells_and_an_effect_counts_for_half_in_cells_that_do_not_recur():
+def test_a_tie_goes_to_named_cells_and_doublets_and_unsteady_types_never_lead():
     populations, design, cases = cohort_of(Study(outcome="pairs", subjects=14))
-    populations.types.is_named[5] = False
-    populations.types.recurrence[3] = 0
-    for cell_type, shift in {2: 1, 3: 3, 4: 2, 5: 4}.items():
+    populations.types.is_named[[5, 6]] = False
+    populations.types.drafted_names[6] = "likely doublets"
+    populations.types.recurrence[3] = 0.3
+    for cell_type, shift in {2: 1, 3: 3, 4: 2, 5: 4, 6: 5}.items():
         populations.types.state_means[cases == 1, cell_type, 1] += shift
-    assert [row.cell_type for row in findings_of(populations, design).ranked[:4]] == [4, 3, 2, 5]
+    ranked = findings_of(populations, design).ranked
+    assert [row.cell_type for row in ranked if row.marker == MARKERS[1]] == [4, 2, 5]
 
 
 def test_a_type_that_shifts_leads_though_its_cells_also_change_populations():

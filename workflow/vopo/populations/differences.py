@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from vopo.arrays import Indices, Matrix
+from vopo.cell_types.drafts import DOUBLETS
 from vopo.evaluation.findings import in_words
 from vopo.evaluation.nuisance import Nuisance
 from vopo.features.rows import rows_of, values_for
@@ -179,7 +180,7 @@ def _agreeing_with(medians: dict[str, Matrix], found: Comparisons, design: Desig
 
 def _subsets(measures: Measures, populations: Populations, part: str, source: str) -> list[Subset]:
     types = populations.types
-    is_sound = [name.casefold() != "likely doublets" for name in types.drafted_names]
+    is_sound = [name.casefold() != DOUBLETS for name in types.drafted_names]
     of_types = [
         Subset(
             part=part,
@@ -189,9 +190,7 @@ def _subsets(measures: Measures, populations: Populations, part: str, source: st
             id=types.ids[at],
             name=types.drafted_names[at],
             parent=types.lineages[at],
-            # a named type is the same cells whatever the clustering
-            is_stable=bool(types.is_named[at] or (is_sound[at] and types.recurrence[at] >= STABLE)),
-            recurrence=float(types.recurrence[at]),
+            is_stable=bool(is_sound[at] and types.recurrence[at] >= STABLE),
             is_named=bool(types.is_named[at]),
             place="",
         )
@@ -206,7 +205,6 @@ def _subsets(measures: Measures, populations: Populations, part: str, source: st
             name=populations.drafted_names[at],
             parent=wholes[at].name,
             is_stable=bool(is_sound[wholes[at].cell_type] and populations.recurrence[at] >= STABLE),
-            recurrence=float(populations.recurrence[at]),
         )
         for at in measures.populations.tolist()
     ]

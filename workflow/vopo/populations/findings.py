@@ -67,7 +67,6 @@ class Subset:
     """The name of a population's type, or of a type's lineage."""
     is_stable: bool
     """Whether the cells are well enough defined to make a finding."""
-    recurrence: float
     is_named: bool
     """Whether the marker rules know their type."""
     place: str

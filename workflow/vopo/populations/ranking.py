@@ -38,13 +38,9 @@ class _Hypothesis:
 
     @property
     def precedence(self) -> tuple[float, ...]:
-        """Rank tests tie often in small studies. Then named cells come first, then whole types, then larger effects.
-
-        An effect counts for half in cells that no clustering finds, since their border is then only a threshold.
-        """
+        """Rank tests tie often in small studies. Then named cells come first, then whole types, then larger effects."""
         p_values = [float(f"{p_value:.9g}") for p_value in (self.test.p_value, self.test.unadjusted_p_value)]
-        size = self.size * (1 + self.row.recurrence) / 2
-        return *p_values, not self.row.is_named, self.row.population is not None, -size
+        return *p_values, not self.row.is_named, self.row.population is not None, -self.size
 
 
 def rank_findings(parts: Sequence[Tested]) -> Findings:
