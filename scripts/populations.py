@@ -6,7 +6,6 @@ from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import FittedSolution
 from vopo.files import load, save
 from vopo.populations.consensus import find_populations
-from vopo.populations.gating import suggest_gates
 
 
 def main(
@@ -18,11 +17,9 @@ def main(
     merges: list[list[str]],
     prefix: str,
     populations: Path,
-    gates: Path,
 ) -> None:
-    pooled = load(pool, Pool)
     found = find_populations(
-        pooled,
+        load(pool, Pool),
         [load(path, FittedSolution) for path in solutions],
         cohort,
         seed=seed,
@@ -31,4 +28,3 @@ def main(
         prefix=prefix,
     )
     save(populations, found)
-    save(gates, suggest_gates(pooled, found.labels))

@@ -6,7 +6,6 @@ from vopo.clustering.pool import pool_centers
 from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import fit_solution
 from vopo.populations.consensus import find_populations, place_sample
-from vopo.populations.gating import suggest_gates
 from vopo.populations.naming import draft_names
 from vopo.populations.recurrence import group_metaclusters, nearest_group
 from vopo.populations.renaming import rename
@@ -66,7 +65,7 @@ def test_one_marker_one_solution_or_identical_cells_still_give_every_cell_a_popu
     ]
     found = find_populations(pool, fitted, Cohort(list("abc"), MARKERS[:markers], []), seed=1)
     assert found.frequency.sum(axis=1) == pytest.approx(1)
-    assert len(set(found.drafted_names)) == found.labels.max() + 1 == len(suggest_gates(pool, found.labels).purity)
+    assert len(set(found.drafted_names)) == found.labels.max() + 1
 
 
 def test_namesakes_are_told_apart():
@@ -81,12 +80,3 @@ def test_a_users_name_replaces_only_the_one_drafted_name(cohort):
         "Mine",
         *drafted[2:],
     ]
-
-
-def test_a_suggested_gate_is_as_pure_and_complete_as_it_says(cohort):
-    gates, planted = suggest_gates(cohort.pool, cohort.populations.labels), cohort.planted
-    pair = cohort.cells[:, gates.markers[planted]]
-    inside = np.all((pair >= gates.low[planted]) & (pair <= gates.high[planted]), axis=1)
-    assert cohort.is_planted[inside].mean() == pytest.approx(gates.purity[planted], abs=0.1)
-    assert inside[cohort.is_planted].mean() == pytest.approx(gates.recovery[planted], abs=0.15)
-    assert gates.purity[planted] > 0.9

@@ -9,10 +9,9 @@ from vopo.figures.canvas import Canvas, as_bytes, paint
 from vopo.figures.differences import draw_differences
 from vopo.figures.gallery import open_gallery
 from vopo.figures.outcome_maps import draw_atlas_by_outcome, draw_differentiation, draw_functional_maps
-from vopo.figures.populations import draw_population_markers, draw_suggested_gates
+from vopo.figures.populations import draw_population_markers
 from vopo.populations.atlas import embed
 from vopo.populations.differentiation import differentiate
-from vopo.populations.gating import suggest_gates
 from vopo.populations.records import Atlas
 from vopo.populations.renaming import rename
 
@@ -43,10 +42,9 @@ def test_every_figure_comes_with_its_numbers_whatever_the_names(cohort, atlas, t
         draw_atlas_by_outcome(gallery, atlas, populations, design)
         draw_differentiation(gallery, atlas, populations, scores, [cohort.planted])
         draw_functional_maps(gallery, atlas, populations, scores)
-        draw_suggested_gates(gallery, populations, names, suggest_gates(cohort.pool, populations.labels), atlas, [1])
         draw_differences(gallery, findings_of(populations, design, names=names), "cells", design)
 
-    assert [len(list(tmp_path.glob(f"*.{kind}"))) for kind in ("png", "pdf", "tsv")] == [11, 11, 11]
+    assert [len(list(tmp_path.glob(f"*.{kind}"))) for kind in ("png", "pdf", "tsv")] == [10, 10, 10]
     dots = pd.read_csv(tmp_path / "population_frequencies.tsv", sep="\t").head(16)
     assert dots["name"].str.startswith("$\\bad{").all()
     assert dots["value"].to_numpy() == pytest.approx(100 * populations.frequency[:, cohort.planted])

@@ -58,7 +58,7 @@ def test_every_worksheet_has_a_row_per_sample_with_the_sheets_columns(results, f
         assert "file" not in table
 
 
-@pytest.mark.parametrize(("level", "attribute"), [("Population", "frequencies")])
+@pytest.mark.parametrize(("level", "attribute"), [("Type", "type_frequencies"), ("Population", "frequencies")])
 def test_counts_and_percentages_are_the_frequencies_that_were_tested(results, level, attribute):
     shares = getattr(results, attribute)
     counts = results.statistics[f"{level} counts"].set_index("sample").loc[shares.index]

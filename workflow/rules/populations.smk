@@ -9,7 +9,6 @@ use rule job as populations with:
         solutions=every_solution,
     output:
         populations="work/sources/{source}/populations.npz",
-        gates="work/sources/{source}/suggested_gates.npz",
     params:
         cohort=of_source("cohort"),
         seed=of_source("metaclustering.seed"),

@@ -1,24 +1,16 @@
-"""What the populations are: their markers, and where one would gate them."""
-
-from collections.abc import Sequence
-from typing import Any
+"""What the populations are: their markers."""
 
 import numpy as np
-import pandas as pd
-from matplotlib.patches import Rectangle
 
 from vopo.figures.atlas import population_label
-from vopo.figures.colours import ALERT, INK, MUTED, SEQUENTIAL, colour_scale, population_colours
+from vopo.figures.colours import SEQUENTIAL, colour_scale, population_colours
 from vopo.figures.gallery import Gallery
-from vopo.figures.layout import add_panels, blank_figure, panels
+from vopo.figures.layout import add_panels, blank_figure
 from vopo.figures.marks import lying_bars, name_columns, name_rows, rule_squares, shade
 from vopo.figures.style import WIDTH
 from vopo.labels import shorten
 from vopo.populations.keys import key_table
-from vopo.populations.records import Atlas, PopulationNames, Populations, SuggestedGates
-
-_MOST_OTHER_CELLS = 10_000
-_DOTS: dict[str, Any] = {"linestyle": "", "marker": "o", "markeredgewidth": 0, "rasterized": True}
+from vopo.populations.records import PopulationNames, Populations
 
 
 def draw_population_markers(gallery: Gallery, populations: Populations, names: PopulationNames) -> None:
@@ -48,48 +40,3 @@ def draw_population_markers(gallery: Gallery, populations: Populations, names: P
     bars.set(xticks=[], xlim=(0, 1.4 * percents.max()), ylim=(len(rows) - 0.5, -0.5), xlabel="% of cells")
     bars.spines[:].set_visible(False)
     gallery.add("population_markers", figure, key_table(populations, names).iloc[rows])
-
-
-def draw_suggested_gates(
-    gallery: Gallery,
-    populations: Populations,
-    names: PopulationNames,
-    gates: SuggestedGates,
-    atlas: Atlas,
-    chosen: Sequence[int],
-) -> None:
-    """Each chosen population over all other cells, in the two markers that best set it apart."""
-    figure, grid = panels(len(chosen), columns=3, size=(WIDTH / 3, 2.45))
-    members = populations.labels[atlas.centers]
-    rows = []
-    for axes, population in zip(grid, chosen, strict=True):
-        pair = gates.markers[population]
-        others = atlas.values[:, pair][members != population][:_MOST_OTHER_CELLS]
-        own = np.unique(gates.cells[population][:, pair], axis=0)
-        axes.plot(*others.T, markersize=1.2, color=MUTED, alpha=0.3, **_DOTS)
-        axes.plot(*own.T, markersize=1.6, color=ALERT, alpha=0.7, **_DOTS)
-
-        low = gates.low[population]
-        high = gates.high[population]
-        axes.add_patch(Rectangle(tuple(low), *(high - low), fill=False, edgecolor=INK, linewidth=0.8, zorder=3))
-        x, y = (populations.markers[column] for column in pair)
-        axes.set(xlabel=shorten(x), ylabel=shorten(y))
-        purity = gates.purity[population]
-        recovery = gates.recovery[population]
-        title = f"{population_label(names, population, 34)}\ngate: {purity:.0%} pure, holds {recovery:.0%}"
-        axes.set_title(title, size=7)
-        rows.append(
-            {
-                "population": populations.ids[population],
-                "name": names.names[population],
-                "purity": purity,
-                "recovery": recovery,
-                "x": x,
-                "x_low": low[0],
-                "x_high": high[0],
-                "y": y,
-                "y_low": low[1],
-                "y_high": high[1],
-            }
-        )
-    gallery.add("population_gates", figure, pd.DataFrame(rows))

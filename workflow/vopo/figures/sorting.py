@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from math import log10
-from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
+from matplotlib.colors import to_rgb
 from matplotlib.patches import Rectangle
+from scipy.ndimage import convolve
 
+from vopo.arrays import Matrix
 from vopo.figures.colours import ALERT, INK, MUTED
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import add_panels, blank_figure
@@ -20,7 +23,9 @@ MOST_DRAWN = 4
 
 _COLUMNS = 4
 _ROW_HEIGHT = 2.05
-_DOTS: dict[str, Any] = {"linestyle": "", "marker": "o", "markeredgewidth": 0, "rasterized": True}
+_PIXELS = 330
+_DOT = np.ones((3, 3))
+_OPACITY = 0.6
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -51,8 +56,7 @@ def _head(axes: Axes, strategy: Strategy) -> None:
 
 
 def _draw_gate(axes: Axes, gate: Gate) -> None:
-    axes.plot(*gate.others.T, markersize=1.3, color=MUTED, alpha=0.45, **_DOTS)
-    axes.plot(*gate.wanted.T, markersize=1.3, color=ALERT, alpha=0.55, **_DOTS)
+    axes.imshow(_dots(gate), extent=(*gate.x.limits, *gate.y.limits), interpolation="none", aspect="auto")
     left, right = gate.x.gate
     bottom, top = gate.y.gate
     outline = Rectangle((left, bottom), right - left, top - bottom, fill=False, edgecolor=INK, linewidth=0.9, zorder=3)
@@ -64,6 +68,18 @@ def _draw_gate(axes: Axes, gate: Gate) -> None:
     has_cells = gate.catch.purity >= 0
     measures = f"{gate.catch.purity:.0%} pure, {gate.catch.recovery:.0%} yield" if has_cells else "no cell passes"
     axes.set_title(measures, size="small")
+
+
+def _dots(gate: Gate) -> Matrix:
+    """As pixels, since Matplotlib would rasterise each panel's dots on a canvas as large as the figure."""
+    counts = []
+    for places in (gate.wanted, gate.others):
+        grid = np.histogram2d(*places.T, bins=_PIXELS, range=[gate.x.limits, gate.y.limits])[0]
+        counts.append(convolve(grid, _DOT, mode="constant").T[::-1, :, None])
+    wanted, others = counts
+    colours = (wanted * to_rgb(ALERT) + others * to_rgb(MUTED)) / np.maximum(wanted + others, 1)
+    cover = 1 - (1 - _OPACITY) ** (wanted + others)
+    return np.rint(255 * (cover * colours + 1 - cover)).astype(np.uint8)
 
 
 def _mark(drawn: DrawnAxis, axis: Axis, label: str) -> None:

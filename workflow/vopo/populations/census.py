@@ -21,6 +21,8 @@ from vopo.populations.records import Populations
 
 DRAWS = 200_000
 """About so many events are drawn from a cohort."""
+FULL_SAMPLE = 2000
+"""A sample of fewer cells counts for less, or a handful of its cells would decide the gates."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class DrawnEvents:
     values: Matrix
     """Events x markers, as a sorter sees them: compensated, but neither transformed nor corrected."""
     weights: Vector
-    """The share of its sample's cells that an event stands for, so that every sample counts alike."""
+    """The share of its sample's cells that an event stands for, so that samples count alike."""
     owners: Indices
     types: Indices
     populations: Indices
@@ -142,7 +144,7 @@ def draw_events(path: Path, reading: Reading, membership: Membership, *, draws: 
     found = load_cells(path, replace(reading, transform="none", gates=[]), rows)
     return DrawnEvents(
         values=found.values,
-        weights=1 / chances[strata[found.rows]] / sizes[1:].sum(),
+        weights=1 / chances[strata[found.rows]] / max(sizes[1:].sum(), FULL_SAMPLE),
         owners=np.zeros(len(found.rows), np.int32),
         types=membership.types[found.rows],
         populations=membership.populations[found.rows],

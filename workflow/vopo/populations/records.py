@@ -131,22 +131,6 @@ class PopulationNames:
 
 
 @dataclass(frozen=True)
-class SuggestedGates:
-    """For each population, the rectangle in two markers that best sets it apart from all other cells."""
-
-    cells: Matrix
-    """Populations x draws x markers: real cells of each population."""
-    markers: Indices
-    """Populations x 2."""
-    low: Matrix
-    high: Matrix
-    purity: Vector
-    """The population's share of the cells in the rectangle."""
-    recovery: Vector
-    """The share of the population that is in the rectangle."""
-
-
-@dataclass(frozen=True)
 class Atlas:
     """Cells drawn evenly across samples, in random order."""
 

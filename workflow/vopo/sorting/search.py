@@ -17,7 +17,8 @@ MOST_GATES = 4
 BETA = 0.5**0.5
 """Of the F score that is maximised. A sort is spoiled by strangers, so purity has twice the weight of yield."""
 
-_PRICE = 0.005  # of a limit, as a share of the score, so that none is fitted to a few odd cells
+_LEAST_PRICE = 0.005  # of a limit, as a share of the score, so that nobody draws a gate for nothing
+_MOST_PRICE = 0.1
 _TIE = 0.001
 
 
@@ -122,7 +123,10 @@ class _Search:
         self.score = score
         self.wanted = cells.weights[is_wanted].sum()
         self.spans = np.transpose(np.triu_indices(cells.bins + 1, k=1))
-        self.prices = _PRICE * (self.spans != [0, cells.bins]).sum(axis=1)
+        # Among few wanted cells, a limit must also gain more than chance would give it: about one cell's worth.
+        one_cell = np.square(cells.weights[is_wanted]).sum() / self.wanted**2
+        price = np.clip(one_cell, _LEAST_PRICE, _MOST_PRICE)
+        self.prices = price * (self.spans != [0, cells.bins]).sum(axis=1)
 
     def with_best(self, box: Box, markers: Sequence[int], *, centred: bool = False) -> Box:
         """The box with one more of these markers, if any is worth its price."""

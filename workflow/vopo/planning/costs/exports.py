@@ -28,5 +28,12 @@ def workbook(plan: Plan) -> Cost:
     return Cost(megabytes=200 + values / 20_000, seconds=5 + values / 100_000)
 
 
+def export_sample(plan: Plan, tube: str, sample: str, format: str) -> Cost:
+    cells = plan.source(tube=tube)
+    events = plan.files[plan.populations.exports[sample]].events
+    size = megabytes(events, len(cells.cohort.markers))
+    return Cost(megabytes=300 + 8 * size, seconds=events * cells.metaclusters / 5e7)
+
+
 def export_atlas(plan: Plan, tube: str) -> Cost:
     return Cost(megabytes=300 + plan.source(tube=tube).atlas_cells / 500, seconds=10)

@@ -1,4 +1,4 @@
-"""The costs of the jobs that explain, draw and export."""
+"""The costs of the jobs that explain and draw."""
 
 from vopo.planning.costs.analyses import classify, select, summary
 from vopo.planning.costs.units import Cost, feature_megabytes, label_megabytes, megabytes, pool_megabytes
@@ -91,13 +91,6 @@ def against_clusters(plan: Plan, analysis: str) -> Cost:
     planned = plan.analyses[analysis]
     validation = len(planned.split_chunks) * classify(plan, analysis).seconds
     return Cost(megabytes=300 + 2 * feature_megabytes(plan.source(analysis=analysis)), seconds=20 + 4 * validation)
-
-
-def export_sample(plan: Plan, tube: str, sample: str, format: str) -> Cost:
-    cells = plan.source(tube=tube)
-    events = plan.files[plan.populations.exports[sample]].events
-    size = megabytes(events, len(cells.cohort.markers))
-    return Cost(megabytes=300 + 8 * size, seconds=events * cells.metaclusters / 5e7)
 
 
 def report(plan: Plan) -> Cost:
