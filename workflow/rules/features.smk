@@ -15,6 +15,8 @@ use rule job as feature_table with:
         features=of_cells(rules.features.output.features),
     output:
         table="results/{tube}features/{kind}.tsv",
+    wildcard_constraints:
+        kind="frequency|functional",
     params:
         cohort=of_source("cohort"),
 
