@@ -62,7 +62,7 @@ def simulate_sample(scenario: Scenario, subject: int, visit: int = 0) -> tuple[M
     count = round(scenario.cells * random.uniform(0.8, 1.2))
     populations = random.choice(len(shares), count, p=shares / shares.sum())
 
-    levels = _profiles(scenario)[populations]
+    levels = profiles(scenario)[populations]
     cells = random.standard_normal(levels.shape, dtype=np.float32)
     cells *= 0.4
     # larger cells are brighter in every marker that they have
@@ -80,7 +80,7 @@ def _shares(scenario: Scenario, subject: int) -> Vector:
     return shares * random_stream(scenario.seed, "simulated subject", subject).lognormal(0, 0.35, len(shares))
 
 
-def _profiles(scenario: Scenario) -> Matrix:
+def profiles(scenario: Scenario) -> Matrix:
     background = dict.fromkeys(MARKERS, 0.1) | dict.fromkeys(STATE_MARKERS, 0.5) | {"CD45": 4.5}
     named = [list((background | bright).values()) for _, bright in POPULATIONS.values()]
     extra = random_stream(0, "simulated markers").choice([0.1, 0.1, 1.5, 3], (len(named), scenario.extra_markers))
