@@ -92,15 +92,16 @@ def score(case: Case) -> Row:
     def named(patterns: Vector) -> Matrix:
         return np.array([[bool(re.search(pattern, name)) for pattern in patterns] for name in draft.names])[types]
 
-    peers = [labels[is_gated] for labels in _by_flowsom(case, len(meanings))]
+    peers = {count: [each[is_gated] for each in _by_flowsom(case, count)] for count in (len(meanings), 20, 40)}
+    matched = [np.mean([_matched_f1(labels, truth) for labels in seeds]) for seeds in peers.values()]
     return {
         "Data": case.name,
         "Labels": len(meanings),
         "Types": len(draft.names),
         "F1 by name": _mean_f1(named(meanings), truth),
         "Right lineage": f"{named(lineages)[np.arange(len(types)), lineage_truth].mean():.1%}",
-        "FlowSOM, one to one": float(np.mean([_matched_f1(labels, truth) for labels in peers[::2]])),
-        "FlowSOM, 40 merged by the labels": float(np.mean([_majority_f1(labels, truth) for labels in peers[1::2]])),
+        "FlowSOM, one to one": float(max(matched)),
+        "FlowSOM, 40 merged by the labels": float(np.mean([_majority_f1(labels, truth) for labels in peers[40]])),
         "Centers, merged by the labels": _majority_f1(centers, truth),
     }
 
@@ -143,17 +144,16 @@ def _case(name: str, files: list[Path], labels: list[str]) -> Case:
     return Case(name, samples, cohort, *np.array([_MEANINGS.get(label, ("", "")) for label in labels]).T)
 
 
-def _by_flowsom(case: Case, labels: int) -> Iterator[Indices]:
-    """On the type markers. For each seed: with as many metaclusters as there are labels, and with 40."""
+def _by_flowsom(case: Case, clusters: int) -> Iterator[Indices]:
+    """On the type markers, once for each seed."""
     from flowsom.models import FlowSOMEstimator
 
     cells = np.delete(np.concatenate(case.samples), case.cohort.state, axis=1).astype(np.float64)
     for seed in range(FLOWSOM_SEEDS):
-        for clusters in (labels, 40):
-            with warnings.catch_warnings(action="ignore"):
-                model = FlowSOMEstimator(n_clusters=clusters, seed=seed).fit(cells[:: len(cells) // 30_000 + 1])
-                clustered = model.predict(cells)
-            yield clustered
+        with warnings.catch_warnings(action="ignore"):
+            model = FlowSOMEstimator(n_clusters=clusters, seed=seed).fit(cells[:: len(cells) // 30_000 + 1])
+            clustered = model.predict(cells)
+        yield clustered
 
 
 def _mean_f1(is_called: Matrix, truth: Indices) -> float:

@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from vopo.figures.atlas import draw_atlas_by_marker, draw_atlas_by_population
+from vopo.figures.atlas import draw_atlas_by_marker, draw_atlas_by_population, draw_atlas_by_type
+from vopo.figures.cell_types import draw_type_markers
 from vopo.figures.gallery import open_gallery
 from vopo.figures.populations import draw_population_markers
 from vopo.figures.settings import FigureStyle
@@ -15,4 +16,6 @@ def main(populations: Path, names: Path, atlas: Path, style: FigureStyle, folder
     with open_gallery(folder, previews, style) as gallery:
         draw_atlas_by_marker(gallery, cells, found)
         draw_atlas_by_population(gallery, cells, found, chosen)
+        draw_atlas_by_type(gallery, cells, found, chosen)
+        draw_type_markers(gallery, found, chosen)
         draw_population_markers(gallery, found, chosen)

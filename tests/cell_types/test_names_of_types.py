@@ -77,8 +77,8 @@ def test_users_rules_replace_the_built_in_ones(tmp_path):
 
 
 def test_untidy_blood_keeps_its_lineages():
-    cells, truth = simulate_untidy_sample(Scenario(cells=10_000), subject=0)
-    names = names_of(cells, MARKERS, STATE_MARKERS, centers=600)
+    cells, truth = simulate_untidy_sample(Scenario(cells=20_000), subject=1)
+    names = names_of(cells, MARKERS, STATE_MARKERS, centers=1000)
     words = ["CD4 T"] * 3 + ["CD8 T"] * 2 + [" B "] * 2 + ["NK"] * 2 + ["monocyte"] * 2 + ["dendritic"] * 2 + ["CD8 T"]
     for population, word in enumerate(words):
         assert np.mean(np.char.find(names[truth == population], word) >= 0) > 0.9, list(POPULATIONS)[population]

@@ -168,7 +168,7 @@ properties:
         uniqueItems: true
         default: [absolute, relative]
   populations:
-    description: The recurring populations that summarise the ensemble.
+    description: The cell types, and the populations within them.
     type: object
     additionalProperties: false
     default: {}
@@ -177,6 +177,9 @@ properties:
         description: A table with the columns population and name, used if the file exists.
         type: string
         default: config/population_names.tsv
+      rules:
+        description: A table of marker rules that names the cell types, in place of the built-in one.
+        type: string
   atlas:
     description: The two-dimensional map of cells.
     type: object

@@ -113,7 +113,7 @@ class _Fitter:
             )
         rest = replace(branch, rows=branch.rows[chosen == NO_GATE])
         if not branch.path:
-            return Node(gates, children, self._unassigned(rest, is_everything=not gates))
+            return Node(gates, children, self._unassigned(rest))
         if gates and self._is_rare(rest.rows):
             return Node(gates, children, None)
         if gates:
@@ -150,8 +150,9 @@ class _Fitter:
     def _is_rare(self, rows: Indices) -> bool:
         return len(rows) < _FEWEST_CENTERS or self.weights[rows].sum() < LEAST_SHARE
 
-    def _unassigned(self, branch: _Branch, *, is_everything: bool) -> int | Centroids | None:
-        if not is_everything and self._is_rare(branch.rows):
+    def _unassigned(self, branch: _Branch) -> int | Centroids | None:
+        """However few they are, since the nearest lineage would be a guess."""
+        if not len(branch.rows):
             return None
         remark = "No marker rule fits these cells."
         if self.weights[branch.rows].sum() > MOST_UNASSIGNED:

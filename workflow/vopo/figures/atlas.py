@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from vopo.arrays import Matrix
+from vopo.arrays import Indices, Matrix
 from vopo.figures.board import Board
 from vopo.figures.canvas import Maps, Square, as_bytes, paint
 from vopo.figures.colours import MUTED, SEQUENTIAL, colour_scale, population_colours
@@ -44,20 +44,32 @@ def draw_atlas_by_marker(gallery: Gallery, atlas: Atlas, populations: Population
     maps.add_to(gallery, "atlas_markers", pd.DataFrame(atlas.values, columns=populations.markers))
 
 
+def draw_atlas_by_type(gallery: Gallery, atlas: Atlas, populations: Populations, names: PopulationNames) -> None:
+    members = populations.types.labels[atlas.centers]
+    maps = _map_with_key(atlas, populations, members, names.type_labels)
+    table = pd.DataFrame({"id": populations.types.ids, "cell_type": names.type_names}).iloc[members]
+    maps.add_to(gallery, "atlas_cell_types", table.reset_index(drop=True))
+
+
 def draw_atlas_by_population(gallery: Gallery, atlas: Atlas, populations: Populations, names: PopulationNames) -> None:
-    count = len(names.names)
-    colours = population_colours(count)
     members = populations.labels[atlas.centers]
+    maps = _map_with_key(atlas, populations, members, names.labels)
+    table = pd.DataFrame({"population": populations.ids, "name": names.names}).iloc[members]
+    maps.add_to(gallery, "atlas_populations", table.reset_index(drop=True))
+
+
+def _map_with_key(atlas: Atlas, populations: Populations, members: Indices, labels: list[str]) -> Maps:
+    count = len(labels)
+    colours = population_colours(count)
     board = Board(WIDTH, max(_SIDE, _LEAST_KEY_ROW * count))
     square = Square(0.04, (board.height - 0.98 * _SIDE) / 2, 0.98 * _SIDE)
     maps = Maps(atlas, populations, board, [square])
     maps.show(square, paint(as_bytes(colours)[members], maps.canvas.top))
-    maps.number_populations([square], range(count))
+    maps.number([square], members, range(count))
 
     pitch = min(_MOST_KEY_ROW, board.height / (count + 1))
     rows = board.height / 2 + pitch * (np.arange(count) - (count - 1) / 2)
     board.axes.scatter(np.full(count, _SIDE + 0.1), rows, s=24, c=colours, linewidth=0)
-    for population, y in enumerate(rows):
-        board.write(_SIDE + 0.2, y, population_label(names, population), size=6.5, va="center")
-    table = pd.DataFrame({"population": populations.ids, "name": names.names}).iloc[members]
-    maps.add_to(gallery, "atlas_populations", table.reset_index(drop=True))
+    for label, y in zip(labels, rows, strict=True):
+        board.write(_SIDE + 0.2, y, shorten(label, 50), size=6.5, va="center")
+    return maps

@@ -122,7 +122,10 @@ class Maps:
         self.title(square, shorten(marker, round(square.side * 14.5)), size=8)
 
     def number_populations(self, squares: Iterable[Square], chosen: Iterable[int]) -> None:
-        members = self.populations.labels[self.atlas.centers]
+        self.number(squares, self.populations.labels[self.atlas.centers], chosen)
+
+    def number(self, squares: Iterable[Square], members: Indices, chosen: Iterable[int]) -> None:
+        """`members` holds each cell's type or population."""
         badges = badge_places(self.canvas.places, members, chosen, room=BADGE_ROOM)
         for square in squares:
             for population, place in badges.items():

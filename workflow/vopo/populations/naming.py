@@ -71,7 +71,7 @@ def draft_nested_names(
         if not rivals.any():
             names.append(parent_names[parent] + (", the rest" if others.any() else ""))
             continue
-        rise = levels[row] - np.average(levels[rivals], axis=0, weights=sizes[rivals])
+        rise = (profiles[row] - np.average(profiles[rivals], axis=0, weights=sizes[rivals])) / np.median(spans)
         is_raised = rise > 0
         merit = np.abs(rise) * np.where(is_raised, 1, 0.7)
         marked = np.argsort(-merit, kind="stable")[:_LEADING_TERMS]

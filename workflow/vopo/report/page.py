@@ -34,6 +34,7 @@ _ARRANGERS = [
     populations.key_rows,
     populations.state_ranking,
     populations.test_keys,
+    populations.type_rows,
     quality.sample_rows,
     sorting.strategy_rows,
     tables.importance_rows,

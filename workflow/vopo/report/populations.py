@@ -23,6 +23,18 @@ class Ranking:
     table: pd.DataFrame
 
 
+def type_rows(cohort: CohortFindings) -> pd.DataFrame:
+    types = cohort.populations.types
+    columns = {
+        "id": types.ids,
+        "cell type": cohort.names.type_names,
+        "% of cells": 100 * types.mean_frequency,
+        "recurrence": types.recurrence,
+        "evidence": types.evidence,
+    }
+    return pd.DataFrame(columns)
+
+
 def key_rows(cohort: CohortFindings) -> pd.DataFrame:
     columns = {
         "id": cohort.populations.ids,
