@@ -34,14 +34,13 @@ from vopo.simulation.frequencies import simulate_frequencies
 
 Row = dict[str, object]
 
-VALIDATION = CrossValidation("forest", trees=200, splits=30, stratify=True, seed=1)
+VALIDATION = CrossValidation("forest", trees=100, splits=20, stratify=True, seed=1)
 PERMUTATIONS = 19
 """The fewest with which p can be 0.05."""
 COHORTS = {"aml_flowcap": "diagnosis", "ball_relapse": "relapse", "bcrxl_paired": "condition", "covid_cd8": "condition"}
 MOST_CELLS = 5000
 MIXTURES = [
     ("table", "noise tube"),
-    ("table", "noise tube", "noise tube"),
     ("tube", "noise tube"),
     ("tube", "noise tube", "noise tube", "noise tube"),
     ("tube", "noise table"),
@@ -58,7 +57,7 @@ def measure(data: Path | None) -> Iterator[list[Row]]:
         yield divide_cohorts(data)
 
 
-def compare_sources(cohorts: int = 30) -> list[Row]:
+def compare_sources(cohorts: int = 20) -> list[Row]:
     rows = []
     for subjects in (30, 80):
         design, _ = Study("unpaired", effect=0, seed=0).simulate(subjects)

@@ -12,7 +12,7 @@ from vopo.planning.sources import PlannedSource
 from vopo.planning.tubes import Tube
 from vopo.project.config import typed_path
 from vopo.project.sample_files import readable
-from vopo.project.tubes import named_files
+from vopo.project.tubes import cell_settings, named_files
 from vopo.report.settings import ReportedAnalysis, ReportedCells, ReportedCorrection, ReportedProject
 
 _SPILLOVER_CHOICES = ("auto", "own", "none")
@@ -32,7 +32,7 @@ def plan_report(
         seed=config["seed"],
         versions=versions,
         holdout=config["holdout"],
-        cells={name: _describe_cells(project, project.tubes[name], source) for name, source in sources.items()},
+        cells={name: _describe_cells(project, name, source) for name, source in sources.items()},
         analyses={name: _describe_analysis(project, name, planned) for name, planned in analyses.items()},
     )
 
@@ -48,8 +48,9 @@ def notes_without_folders(project: CheckedProject) -> list[str]:
     return notes
 
 
-def _describe_cells(project: CheckedProject, tube: Tube, source: PlannedSource) -> ReportedCells:
-    chosen = project.config["cells"]
+def _describe_cells(project: CheckedProject, name: str, source: PlannedSource) -> ReportedCells:
+    tube = project.tubes[name]
+    chosen = cell_settings(project.config, name)
     readings = [file.reading for file in tube.survey.files.values()]
     return ReportedCells(
         folder=source.folder,
