@@ -14,6 +14,7 @@ from benchmarks import (
     cohorts,
     findings,
     frequencies,
+    joining,
     kernels,
     overhead,
     penalised,
@@ -38,6 +39,7 @@ PARTS: dict[str, Callable[[Path | None], Iterable[list[Row]]]] = {
     "survival": lambda data: survival.measure(),
     "findings": lambda data: findings.measure(),
     "probabilities": lambda data: [probabilities.measure()],
+    "joining": joining.measure,
     "repeats": lambda data: [repeats.measure()],
     "choices": lambda data: choices.measure(),
 }
