@@ -37,7 +37,7 @@ def split_sources(variables: Block) -> dict[str, Block]:
 
 def is_present(values: Matrix) -> Mask:
     """From one source's columns: which rows have it."""
-    return ~np.isnan(values).all(axis=1)
+    return np.asarray(~np.isnan(values).all(axis=1))
 
 
 def with_absences_of(variables: Block, filled: Block) -> Block:
