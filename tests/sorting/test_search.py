@@ -60,6 +60,13 @@ def test_the_measures_are_scikit_learns():
     assert (catch.purity, catch.recovery, f_score(catch)) == pytest.approx(wanted)
 
 
+def test_cells_that_no_marker_sets_apart_are_not_gated_to_a_sliver():
+    random = np.random.default_rng(3)
+    cells = binned(random.normal(size=(20_000, 6)))
+    is_wanted = random.random(20_000) < 0.01
+    assert cells.catch(cells.inside(find_box(cells, is_wanted, range(6))), is_wanted).recovery >= 0.4
+
+
 def test_nothing_to_find_gives_no_gate():
     values, is_on = on_and_off(2, cells=100)
     assert find_box(binned(values), np.zeros(100, bool), [0, 1]) == find_box(binned(values), is_on[:, 0], []) == {}

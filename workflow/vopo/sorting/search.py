@@ -16,6 +16,8 @@ from vopo.sorting.records import Catch
 MOST_GATES = 4
 BETA = 0.5**0.5
 """Of the F score that is maximised. A sort is spoiled by strangers, so purity has twice the weight of yield."""
+LEAST_YIELD = 0.4
+"""Or cells that no marker sets apart would be gated to a sliver that is pure by chance."""
 
 _LEAST_PRICE = 0.005  # of a limit, as a share of the score, so that nobody draws a gate for nothing
 _MOST_PRICE = 0.1
@@ -106,7 +108,7 @@ def without(box: Box, marker: int) -> Box:
 
 def _f_score(caught: Matrix, gated: Matrix) -> Matrix:
     """Of the wanted cells in a gate and all cells in it, both in units of all the wanted cells."""
-    return (1 + BETA**2) * caught / (BETA**2 + gated)
+    return (caught >= LEAST_YIELD) * (1 + BETA**2) * caught / (BETA**2 + gated)
 
 
 def _generous_score(caught: Matrix, gated: Matrix) -> Matrix:
