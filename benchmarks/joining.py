@@ -58,7 +58,7 @@ def measure(data: Path | None) -> Iterator[list[Row]]:
 
 
 def compare_sources(cohorts: int = 20) -> list[Row]:
-    rows = []
+    rows: list[Row] = []
     for subjects in (30, 80):
         design, _ = Study("unpaired", effect=0, seed=0).simulate(subjects)
         for kinds in MIXTURES:
@@ -101,7 +101,7 @@ def miss_sources(cohorts: int = 400) -> list[Row]:
     }
     cases = [("unpaired", 50, pattern) for pattern in list(patterns)[:3]]
     cases += [("unbalanced", 60, "B in 80% of controls"), ("continuous", 25, "B in 80% of cases")]
-    rows = []
+    rows: list[Row] = []
     for kind, subjects, pattern in cases:
         trials = np.array([_missing_trial(kind, subjects, patterns[pattern], seed) for seed in range(cohorts)])
         naive, score, signals = trials.mean(axis=0)
@@ -130,7 +130,7 @@ def _missing_trial(kind: str, subjects: int, pattern: Callable[..., tuple[Mask, 
 
 def time_permutations(subjects: int = 60, permutations: int = 30) -> list[Row]:
     design, _ = Study("unpaired", effect=0, seed=0).simulate(subjects)
-    rows = []
+    rows: list[Row] = []
     for kinds in [("tube",), ("tube", "table"), ("tube", "tube"), ("tube",) * 6]:
         joined = join_sources(_sources(design, kinds, 0), design.samples)
         quick = VALIDATION.quick(subjects)
@@ -144,7 +144,7 @@ def time_permutations(subjects: int = 60, permutations: int = 30) -> list[Row]:
 
 def divide_cohorts(data: Path, divisions: int = 3) -> list[Row]:
     """Each tube gets a random half of the markers, and of every sample's cells."""
-    rows = []
+    rows: list[Row] = []
     for cohort, outcome in COHORTS.items():
         design, cells = _read_cohort(data / "cohorts" / cohort, outcome)
         for seed in range(divisions):
@@ -184,6 +184,10 @@ def _score(design: Design, variables: Block, settings: CrossValidation = VALIDAT
 
 
 if __name__ == "__main__":
-    tables = {"sources": compare_sources, "missing": miss_sources, "time": time_permutations}
+    tables: dict[str, Callable[[], list[Row]]] = {
+        "sources": compare_sources,
+        "missing": miss_sources,
+        "time": time_permutations,
+    }
     for row in divide_cohorts(Path(sys.argv[2])) if sys.argv[1] == "divided" else tables[sys.argv[1]]():
         print(*(f"{key}: {value}" for key, value in row.items()), sep="; ", flush=True)

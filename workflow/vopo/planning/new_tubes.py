@@ -65,7 +65,7 @@ def find_tubes(sheet: Sheet, files: Mapping[str, Path], subject: str | None) -> 
 
 def specimens_from_names(sheet: Sheet, tubes: NewTubes, files: Mapping[str, Path]) -> dict[str, dict[str, str]]:
     """A new column of each sample's name without the words of its tube, if that pairs most of the samples."""
-    stems = {}
+    stems: dict[str, str] = {}
     for own in tubes.files.values():
         words = {sample: _words(sample) for sample, path in files.items() if path in set(own)}
         others = [set(map(str.casefold, _words(sample))) for sample in files if sample not in words]
