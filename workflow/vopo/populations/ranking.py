@@ -57,7 +57,9 @@ def rank_findings(parts: Sequence[Tested]) -> Findings:
     passes = rates <= FDR
     standing = [at for at, each in enumerate(hypotheses) if each.can_lead and not passes[restated[at]].any()]
     findings = [at for at in standing if passes[at]]
-    leads = findings + _further_leads([at for at in standing if not passes[at]], findings, restated)
+    # short of a finding, a lead still gives way to the level that explains it, if that has any evidence
+    candidates = [at for at in standing if not passes[at] and not (p_values[restated[at]] <= FDR).any()]
+    leads = findings + _further_leads(candidates, findings, restated)
 
     rate_of = dict(zip((each.key for each in hypotheses), rates.tolist(), strict=True))
     rank_of = {hypotheses[at].key[:2]: rank for rank, at in enumerate(findings, start=1)}
