@@ -131,6 +131,7 @@ def test_a_table_that_is_not_given_is_named(folder, tmp_path):
     [
         (lambda row: {name: row[name] for name in row if name != "tube"}, "no column named tube"),
         (lambda row: row | {"tube": "NK"}, "there are panels for B, T"),
+        (lambda row: row | {"stimulation": row["stimulation"].replace("LPS", "LSP")}, 'knows no "B, LSP"'),
         (lambda row: row | {"subject": "p6"}, "are in one place"),
         (lambda row: row | {"tube": "TB".replace(row["tube"], "")}, "no channel for CD"),
         (lambda row: row | {"run": row["subject"]}, "more than one run"),

@@ -74,7 +74,7 @@ def _measure_sheet(
     references = _meeting(sheet, columns.reference) if columns.reference else []
     chosen, notes = _choose(sheet, columns.where, references)
     joined = join_files(sheet.without(references), columns.joining, chosen)
-    parts = _known_parts(model, columns, joined.parts, notes)
+    parts = _known_parts(model, columns, sheet, joined.parts, notes)
 
     rows: dict[str, dict[str, Measured]] = defaultdict(dict)
     for label, path in tables.items():
@@ -120,14 +120,24 @@ def _choose(sheet: Sheet, where: Filter, references: list[str]) -> tuple[list[st
 
 
 def _known_parts(
-    model: Model, columns: SheetColumns, found: Mapping[str, PartFiles], notes: list[str]
+    model: Model, columns: SheetColumns, sheet: Sheet, found: Mapping[str, PartFiles], notes: list[str]
 ) -> dict[str, PartFiles]:
-    """Under the model's own labels."""
+    """Under the model's own labels. A file that it has no use for, where a row lacks one that it has, is a slip."""
     if not (columns.joining.tube or columns.joining.join):
         return {next(iter(model.sources)): files for files in found.values()}
     spelling = {label_key(label): label for label in [*found, *model.sources]}
     parts = {spelling[label_key(label)]: files for label, files in found.items()}
-    if unknown := [label for label in parts if label not in model.sources]:
+    known = [label for label, source in model.sources.items() if isinstance(source, CellSource)]
+    unknown = {label: files for label, files in parts.items() if label not in known}
+    for label, files in unknown.items():
+        of_tube = [other for other in known if not columns.joining.tube or other.startswith(f"{files.tube}, ")]
+        for row, sample in files.files.items():
+            if lacking := [other for other in of_tube if other not in parts or row not in parts[other].files]:
+                raise InputError(
+                    f'{sheet.place([sample])}: the model knows no "{label}", and {row} lacks "{lacking[0]}".\n'
+                    "Correct the row if that is what it is. If not, delete it."
+                )
+    if unknown:
         notes.append(f"Not used, as the model has no such files: {'; '.join(unknown)}.")
     return parts
 
