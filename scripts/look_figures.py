@@ -10,5 +10,5 @@ from vopo.tables.records import HeatMap, Look
 
 def main(look: Path, heat_map: Path, outcomes: Outcomes, style: FigureStyle, folder: Path, previews: Path) -> None:
     with open_gallery(folder, previews, style) as gallery:
-        draw_look(gallery, load_record(look, Look))
+        draw_look(gallery, load_record(look, Look), outcomes.name)
         draw_heat_map(gallery, load_record(heat_map, HeatMap), gallery.colouring(outcomes))

@@ -8,8 +8,8 @@ from vopo.records import load_record
 from vopo.tables.records import Stability
 
 
-def main(stability: Path, style: FigureStyle, folder: Path, previews: Path) -> None:
+def main(stability: Path, outcome: str, style: FigureStyle, folder: Path, previews: Path) -> None:
     found = load_record(stability, Stability)
     with open_gallery(folder, previews, style) as gallery:
-        draw_performance(gallery, found)
-        draw_choices(gallery, found)
+        draw_performance(gallery, found, outcome)
+        draw_choices(gallery, found, outcome)

@@ -12,7 +12,7 @@ def test_a_quantitys_table_with_repeats_and_gaps_is_drawn_with_like_specimens_to
     values = np.random.default_rng(0).normal(size=(12, 4)) + 20 * (np.arange(12) % 2)[:, None]
     values[0, 0] = np.nan
     table = GatedTable(design.samples, list("abcd"), ["value"] * 4, values, values > 99, ["values"] * 4, [])
-    draw_look(gallery, look_at_table(table, design, seed=1))
+    draw_look(gallery, look_at_table(table, design, seed=1), design.outcome)
     draw_heat_map(gallery, order_heat_map(table, design, seed=1), gallery.colouring(design.outcomes))
 
     assert {path.stem for path in gallery.folder.glob("*.png")} == {"correlations", "within_subjects", "heat_map"}

@@ -177,6 +177,7 @@ use rule job as stability_figures with:
         folder=directory("results/analyses/{analysis}/stability"),
         previews="work/analyses/{analysis}/stability.previews.json",
     params:
+        outcome=of_analysis("design.outcome"),
         style=of_plan("style"),
 
 

@@ -59,18 +59,15 @@ def name_columns(
         axes.text(place, int(top), name, size=points(size), rotation=rotation, **style)
 
 
-def upright_bars(axes: Axes, middles: ArrayLike, heights: ArrayLike, *, width: float, **style: Any) -> PolyCollection:
-    bars = PolyCollection(_bar_corners(middles, heights, width), **style)
-    bars.sticky_edges.y.append(0)
-    return _added(axes, bars)
-
-
 def lying_bars(axes: Axes, lengths: ArrayLike, *, width: float = 0.8, **style: Any) -> PolyCollection:
     """In rows 0, 1, 2 and so on."""
-    corners = _bar_corners(np.arange(np.size(lengths)), lengths, width)
-    bars = PolyCollection([each[:, ::-1] for each in corners], linewidth=0, **style)
+    along = np.multiply.outer(np.nan_to_num(np.asarray(lengths)), [0, 1, 1, 0])
+    across = np.add.outer(np.arange(len(along)), np.array([-0.5, -0.5, 0.5, 0.5]) * width)
+    bars = PolyCollection(list(np.dstack([along, across])), linewidth=0, **style)
     bars.sticky_edges.x.append(0)
-    return _added(axes, bars)
+    axes.add_collection(bars)
+    axes.autoscale_view()
+    return bars
 
 
 def shade(axes: Axes, values: ArrayLike, scale: ScalarMappable, *, missing: str = "white") -> None:
@@ -106,15 +103,3 @@ def add_legend(
 
 def _placed(names: Iterable[str], places: Iterable[float] | None) -> Iterable[tuple[float, str]]:
     return enumerate(names) if places is None else zip(places, names, strict=True)
-
-
-def _bar_corners(middles: ArrayLike, heights: ArrayLike, width: float) -> list[np.ndarray]:
-    across = np.add.outer(np.asarray(middles), np.array([-0.5, -0.5, 0.5, 0.5]) * width)
-    up = np.multiply.outer(np.nan_to_num(np.asarray(heights)), [0, 1, 1, 0])
-    return list(np.dstack([across, up]))
-
-
-def _added(axes: Axes, bars: PolyCollection) -> PolyCollection:
-    axes.add_collection(bars)
-    axes.autoscale_view()
-    return bars

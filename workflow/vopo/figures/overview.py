@@ -4,23 +4,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from string import ascii_lowercase
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 from matplotlib.lines import Line2D
 
 from vopo.arrays import Matrix
 from vopo.evaluation.findings import Summary, Verdict
+from vopo.features.rows import rows_of
 from vopo.figures.canvas import BADGE, BADGE_ROOM, METHOD_NAMES, Canvas, as_bytes, badge_places, paint
 from vopo.figures.charts import draw_plot
-from vopo.figures.colours import MUTED, SIGNED, colour_scale
+from vopo.figures.colours import ACCENT, MUTED, SIGNED, colour_scale
 from vopo.figures.dots import draw_dots
 from vopo.figures.evidence import draw_scores, draw_shuffled, predictors_of
 from vopo.figures.gallery import Gallery
+from vopo.figures.groups import Groups
 from vopo.figures.layout import add_panels, blank_figure, moved_by
-from vopo.figures.marks import add_legend
+from vopo.figures.marks import add_legend, name_columns
 from vopo.figures.outcome_maps import level_reach, level_score_name, reach_of, signed_score_name
 from vopo.figures.palettes import many_colours
 from vopo.figures.style import WIDTH, points
@@ -70,7 +74,9 @@ def draw_overview(
     shown = explanation.findings.ranked[:MOST_DIFFERENCES] if explanation and is_signal else []
     heights = [_EVIDENCE_ROW + 0.5 * any(isinstance(plot, Plot) and plot.tally is not None for plot in chart.plots)]
     if explanation:
-        heights.append(max(_MAP_ROW, 0.3 + _KEY_ROW * len(explanation.cells.names.type_names)))
+        heights.append(
+            max(_MAP_ROW if shown else _MAP_SIDE + 0.4, 0.3 + _KEY_ROW * len(explanation.cells.names.type_names))
+        )
     if shown:
         heights.append(_DOTS_ROW)
     figure = blank_figure(WIDTH, sum(heights))
@@ -78,7 +84,7 @@ def draw_overview(
 
     panels = _draw_evidence(gallery, rows[0], chart, summary, design)
     if explanation:
-        panels += _draw_maps(rows[1], explanation.cells, shown)
+        panels += _draw_maps(gallery, rows[1], explanation, shown)
     if explanation and shown:
         panels += _draw_differences(gallery, rows[2], explanation, shown)
     for letter, (axes, _) in zip(ascii_lowercase, panels, strict=False):
@@ -144,10 +150,10 @@ def _entitle(axes: Axes, title: str) -> None:
     axes.set_title("\n".join(shorten(line, 38) for line in title.splitlines()), size=points(7), loc="left")
 
 
-def _draw_maps(row: FigureBase, cells: MappedCells, shown: Sequence[Difference]) -> list[Drawn]:
-    """The cell types with their key, and for a signal where its first finding lies."""
-    widths = [_MAP_SIDE, 2.1, _MAP_SIDE] if shown else [_MAP_SIDE, _MAP_SIDE + 2.1]
-    types, key, *others = add_panels(row, columns=len(widths), width_ratios=widths)
+def _draw_maps(gallery: Gallery, row: FigureBase, explanation: Explanation, shown: Sequence[Difference]) -> list[Drawn]:
+    """The cell types with their key, and where the first finding lies or else how common each type is."""
+    cells = explanation.cells
+    types, key, last = add_panels(row, columns=3, width_ratios=[_MAP_SIDE, 2.1, _MAP_SIDE])
     canvas = Canvas(cells.atlas.coordinates, _MAP_SIDE)
     members = cells.populations.types.labels[cells.atlas.centers]
     labels = cells.names.type_labels
@@ -161,8 +167,32 @@ def _draw_maps(row: FigureBase, cells: MappedCells, shown: Sequence[Difference])
     spacing = {"handletextpad": 0, "labelspacing": 0.3, "borderaxespad": 0, "borderpad": 0}
     add_legend(key, dots, labels, most=40, loc="upper left", fontsize=points(6), **spacing)
     shares = {"cell_type": labels, "percent_of_cells": 100 * cells.populations.types.mean_frequency}
-    panels = [(types, pd.DataFrame(shares))]
-    return panels + [_draw_scores_on_map(axes, canvas, cells, shown[0]) for axes in others]
+    beside = _draw_scores_on_map(last, canvas, cells, shown[0]) if shown else _draw_shares(gallery, last, explanation)
+    return [(types, pd.DataFrame(shares)), beside]
+
+
+def _draw_shares(gallery: Gallery, axes: Axes, explanation: Explanation) -> Drawn:
+    found = explanation.cells.populations
+    design = explanation.designs[explanation.cells.part]
+    numbers = [f"C{number}" for number in range(1, len(found.types.ids) + 1)]
+    percents = pd.DataFrame(100 * found.types.frequency[rows_of(design.samples, found.samples)], columns=numbers)
+    table = percents.assign(sample=design.samples, outcome=design.outcomes.labels)
+    table = table.melt(["sample", "outcome"], var_name="cell_type", value_name="percent_of_cells")
+    colouring = gallery.colouring(design.outcomes)
+    colours: dict[str, Any] = {"color": ACCENT}
+    if isinstance(colouring, Groups):
+        colours = {"hue": np.tile(colouring.codes, len(numbers)), "palette": dict(enumerate(colouring.colours))}
+        dots = [Line2D([], [], linestyle="", marker="o", color=colour) for colour in colouring.colours]
+        below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.1), "ncols": 2, "handletextpad": 0}
+        add_legend(axes, dots, colouring.levels, most=18, fontsize=points(6), **below)
+    marks = {"dodge": True, "jitter": False, "size": 2.2, "alpha": 0.7, "legend": False}
+    sns.stripplot(table, x="cell_type", y="percent_of_cells", ax=axes, **marks, **colours)
+    axes.set_yscale("symlog", linthresh=0.1, linscale=0.5)
+    axes.set_yticks([0, 0.1, 1, 10, 100], ["0", "0.1", "1", "10", "100"])
+    axes.set(xlabel="", ylabel="% of cells", ylim=(-0.02, 110))
+    name_columns(axes, numbers, size=6, rotation=90)
+    _entitle(axes, f"Each sample, by {design.outcome}" if isinstance(colouring, Groups) else "Each sample")
+    return axes, table
 
 
 def _draw_scores_on_map(axes: Axes, canvas: Canvas, cells: MappedCells, first: Difference) -> Drawn:
@@ -193,9 +223,11 @@ def _show_map(axes: Axes, pixels: Matrix, atlas: Atlas) -> None:
 def _draw_differences(
     gallery: Gallery, row: FigureBase, explanation: Explanation, shown: Sequence[Difference]
 ) -> list[Drawn]:
-    grid = add_panels(row, columns=max(len(shown), 3))
-    for spare in grid[len(shown) :]:
-        spare.set_axis_off()
+    """Where there are few, the cell types' shares fill the row."""
+    widths = [1] * len(shown)
+    if len(shown) < MOST_DIFFERENCES - 1:
+        widths.append(MOST_DIFFERENCES - len(shown))
+    grid = add_panels(row, columns=len(widths), width_ratios=widths)
     panels = []
     for axes, difference in zip(grid, shown, strict=False):
         differences = explanation.findings.parts[difference.part]
@@ -211,4 +243,4 @@ def _draw_differences(
         axes.set_ylabel(fill(f"{shorten(difference.unit, 40)}{change}{adjusted}", 26), size=points(7))
         table = {"sample": design.samples, "outcome": design.outcomes.labels, "measure": difference.what}
         panels.append((axes, pd.DataFrame(table).assign(value=values)))
-    return panels
+    return panels + [_draw_shares(gallery, axes, explanation) for axes in grid[len(shown) :]]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.collections import PatchCollection
 from matplotlib.patches import Rectangle
 
@@ -10,10 +11,10 @@ from vopo.figures.board import Board
 from vopo.figures.colours import ACCENT, BLUES, DIVERGING, FAINT, INK, MUTED, colour_scale
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import one_panel, panels
-from vopo.figures.marks import name_columns, name_rows, shade, square_pixels, upright_bars
-from vopo.figures.style import WIDTH
-from vopo.figures.table_look import variable_label
-from vopo.labels import shorten
+from vopo.figures.marks import name_columns, name_rows, shade, square_pixels
+from vopo.figures.style import WIDTH, points
+from vopo.figures.table_look import variable_labels
+from vopo.labels import class_label, shorten
 from vopo.tables.records import METHOD_NAMES, Stability
 
 MOST_VARIABLES = 25
@@ -21,8 +22,8 @@ _SIGNS = {"higher": 1, "lower": -1, "": 0}
 _ARROWS = {1: "↑", -1: "↓", 0: " "}
 
 
-def draw_choices(gallery: Gallery, stability: Stability) -> None:
-    _draw_importance(gallery, stability.importance, positive=stability.classes[1])
+def draw_choices(gallery: Gallery, stability: Stability, outcome: str) -> None:
+    _draw_importance(gallery, stability.importance, positive=class_label(outcome, stability.classes[1]))
     _draw_coefficients(gallery, stability.coefficient_spread)
     _draw_model_sizes(gallery, stability.model_sizes)
     if len(stability.concordance):
@@ -41,15 +42,15 @@ def _draw_importance(gallery: Gallery, table: pd.DataFrame, positive: str) -> No
     for (row, column), share in np.ndenumerate(shares):
         text = f"{share:.0%} {_ARROWS[signs[row, column]]}"
         colour = "white" if share > 0.65 else INK
-        axes.text(column, row, text, ha="center", va="center", size=7, color=colour, in_layout=False)
+        axes.text(column, row, text, ha="center", va="center", size=points(7), color=colour, in_layout=False)
     modal = np.argwhere(shown[[f"{method}_modal" for method in METHOD_NAMES]])
     outlines = [Rectangle((column - 0.46, row - 0.42), 0.92, 0.84) for row, column in modal]
     axes.add_collection(PatchCollection(outlines, facecolor="none", edgecolor=INK, linewidth=0.8), autolim=False)
     axes.set_xticks([])
     name_columns(axes, columns.values(), top=True)
-    name_rows(axes, map(variable_label, shown["variable"]))
+    name_rows(axes, variable_labels(shown["variable"]))
     axes.spines[:].set_visible(False)
-    figure.supxlabel(f"↑ higher, ↓ lower in {shorten(positive)}. Outlined: in the method's modal model.")
+    figure.supxlabel(f"↑ higher, ↓ lower in {shorten(positive, 48)}. Outlined: in the method's modal model.")
     gallery.add("importance", figure, table)
 
 
@@ -65,7 +66,7 @@ def _draw_coefficients(gallery: Gallery, table: pd.DataFrame) -> None:
         axes.plot(rows["p50"], heights, "|", color=INK, markersize=7)
         axes.set(title=name, xlabel="Importance" if method == "forest" else "Coefficient")
         axes.locator_params(axis="x", nbins=3)
-    name_rows(five[0], [variable_label(variable, 36) for variable in places])
+    name_rows(five[0], variable_labels(places, 36))
     five[0].invert_yaxis()
     gallery.add("coefficients", figure, table)
 
@@ -74,8 +75,8 @@ def _draw_model_sizes(gallery: Gallery, table: pd.DataFrame) -> None:
     figure, five = panels(5, columns=5, size=(WIDTH / 5, 1.8), sharex=True)
     for axes, (method, name) in zip(five, METHOD_NAMES.items(), strict=True):
         rows = table[table["method"] == method]
-        upright_bars(axes, rows["variables"], rows["resamples"], width=1, color=ACCENT, linewidth=0.4)
-        axes.set_title(name)
+        sns.histplot(rows, x="variables", weights="resamples", discrete=True, element="step", color=ACCENT, ax=axes)
+        axes.set(title=name, xlabel="", ylabel="")
         axes.locator_params(integer=True, nbins=4)
     five[0].set_ylabel("Resamples")
     figure.supxlabel("Variables in the model")
@@ -98,7 +99,7 @@ def _draw_selection_correlation(gallery: Gallery, table: pd.DataFrame) -> None:
         for number, middle in enumerate(middles, start=1):
             board.write(left - 0.04, top + middle, str(number), size=6, ha="right", va="center")
             board.write(left + middle, top + side + 0.04, str(number), size=6, ha="center", va="top")
-    legend = "\n".join(f"{number}  {variable_label(name, 38)}" for number, name in enumerate(names, start=1))
+    legend = "\n".join(f"{number}  {name}" for number, name in enumerate(variable_labels(names, 38), start=1))
     board.write(key[0] - 0.1, key[1], legend, size=6.5, va="top", linespacing=1.6)
     board.colour_bar(scale, 0.5, "Correlation between being chosen")
     gallery.add("selection_correlation", board.figure, table)
@@ -108,7 +109,7 @@ def _draw_concordance(gallery: Gallery, table: pd.DataFrame) -> None:
     """A 2 x 2 table for each pair of methods, for the top variable. The numbers have the other top variables too."""
     variable = table["variable"].iloc[0]
     board = Board(WIDTH, 3.1)
-    board.write(WIDTH / 2, 0.2, f"Resamples that chose {variable_label(variable, 70)}", size=10, ha="center")
+    board.write(WIDTH / 2, 0.2, f"Resamples that chose {variable_labels([variable], 70)[0]}", size=10, ha="center")
     for place, pair in enumerate(table[table["variable"] == variable].itertuples()):
         row, column = divmod(place, 5)
         counts = np.array([[pair.both, pair.first_only], [pair.second_only, pair.neither]])

@@ -12,8 +12,8 @@ from vopo.figures.gallery import Gallery
 from vopo.figures.layout import one_panel, panels
 from vopo.figures.marks import name_columns, name_rows, shade
 from vopo.figures.style import WIDTH
-from vopo.figures.table_look import variable_label
-from vopo.labels import shorten
+from vopo.figures.table_look import variable_labels
+from vopo.labels import shorten_all
 from vopo.tables.records import AgainstClusters
 
 MOST_VARIABLES = 40
@@ -37,7 +37,7 @@ def _draw_difference(gallery: Gallery, contests: Mapping[str, Contest]) -> None:
     between.axvline(0, color=MUTED, linestyle=":", linewidth=0.8)
     each.set(xlabel=metric.title, ylim=(len(table) - 0.5, -0.5))
     between.set_xlabel(f"{metric.title} of clusters less that of gates")
-    name_rows(each, map(shorten, contests))
+    name_rows(each, shorten_all(contests))
     figure.legend(*each.get_legend_handles_labels(), loc="outside upper left", ncols=2)
     gallery.add("difference", figure, table)
 
@@ -72,7 +72,7 @@ def _draw_tracking(gallery: Gallery, correlations: pd.DataFrame) -> None:
     scale = colour_scale(DIVERGING, -1, 1)
     shade(axes, shown, scale)
     axes.plot(np.nanargmax(shown, axis=1), range(len(shown)), "o", color="white", markeredgecolor=INK, markersize=3)
-    name_columns(axes, map(shorten, shown.columns), rotation=90, size=6)
-    name_rows(axes, map(variable_label, shown.index), size=6)
+    name_columns(axes, shorten_all(shown.columns), rotation=90, size=6)
+    name_rows(axes, variable_labels(shown.index), size=6)
     figure.colorbar(scale, ax=axes, label="Spearman's correlation over samples", aspect=30)
     gallery.add("tracking", figure, correlations.reset_index(names="gate"))

@@ -1,10 +1,11 @@
 """A first look at a gated table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
@@ -18,7 +19,7 @@ from vopo.figures.groups import Groups
 from vopo.figures.layout import add_panels, blank_figure, one_panel, panels
 from vopo.figures.marks import add_legend, name_rows, shade
 from vopo.figures.style import HALF_WIDTH, WIDTH
-from vopo.labels import shorten
+from vopo.labels import class_label, shorten, shorten_all
 from vopo.outcomes.charts import Scale
 from vopo.populations.findings import FDR
 from vopo.tables.records import HeatMap, Look, Tree
@@ -26,15 +27,19 @@ from vopo.tables.records import HeatMap, Look, Tree
 MOST_LABELS = 90
 
 
-def variable_label(variable: str, most: int = 44) -> str:
-    """FlowJo's paths differ in their last gates and their statistic, so those are what is kept."""
+def variable_labels(variables: Iterable[str], most: int = 44) -> list[str]:
+    """FlowJo's paths differ in their last gates and their statistic, so those are kept where they tell all apart."""
+    paths = list(variables)
+    endings = list(map(_ending, paths))
+    return shorten_all(endings if len(set(endings)) == len(set(paths)) else paths, most)
+
+
+def _ending(variable: str) -> str:
     path, bar, statistic = variable.partition(" | ")
-    if bar:
-        variable = f"{'/'.join(path.split('/')[-2:])} | {re.sub(r'[(].*:: ', '(', statistic)}"
-    return shorten(variable, most)
+    return f"{'/'.join(path.split('/')[-2:])} | {re.sub(r'[(].*:: ', '(', statistic)}" if bar else variable
 
 
-def draw_look(gallery: Gallery, look: Look) -> None:
+def draw_look(gallery: Gallery, look: Look, outcome: str) -> None:
     gallery.add_table("variables", look.variables)
     gallery.add_table("few_events", look.few_events)
     if look.correlations is not None:
@@ -42,7 +47,7 @@ def draw_look(gallery: Gallery, look: Look) -> None:
     if look.within_subjects is not None:
         _draw_within_subjects(gallery, look.within_subjects)
     if look.screen is not None:
-        _draw_screen(gallery, look.screen, look.screened_classes)
+        _draw_screen(gallery, look.screen, [class_label(outcome, name) for name in look.screened_classes])
 
 
 def draw_heat_map(gallery: Gallery, heat_map: HeatMap, colouring: Groups | Scale) -> None:
@@ -63,7 +68,7 @@ def draw_heat_map(gallery: Gallery, heat_map: HeatMap, colouring: Groups | Scale
     heat.set(xticks=[], yticks=[], ylim=(-0.5, variables - 0.5), xlabel=f"{specimens} specimens")
     heat.spines[:].set_visible(False)
     if is_labelled:
-        name_rows(heat, map(variable_label, heat_map.values.columns), right=True, size=5.5)
+        name_rows(heat, variable_labels(heat_map.values.columns), right=True, size=5.5)
     _draw_tree(above, heat_map.specimen_tree, upright=True)
     _draw_tree(beside, heat_map.variable_tree, upright=False)
     _draw_outcome_strip(figure, strip, heat, colouring, heat_map.specimen_tree.leaves)
@@ -81,8 +86,16 @@ def _draw_correlations(gallery: Gallery, histogram: pd.DataFrame) -> None:
 
 def _draw_within_subjects(gallery: Gallery, table: pd.DataFrame) -> None:
     figure, axes = one_panel(HALF_WIDTH, 2.4)
-    counts, edges = np.histogram(table["correlation"].clip(-1, 1), bins=20, range=(-1, 1))
-    axes.stairs(counts, edges, fill=True, color=ACCENT)
+    sns.histplot(
+        x=table["correlation"].clip(-1, 1),
+        bins=20,
+        binrange=(-1, 1),
+        element="step",
+        color=ACCENT,
+        alpha=1,
+        lw=0,
+        ax=axes,
+    )
     axes.set(xlabel="Correlation between a subject's two specimens", ylabel="Variables", xlim=(-1, 1))
     axes.locator_params(axis="y", integer=True)
     gallery.add("within_subjects", figure, table)
@@ -98,7 +111,7 @@ def _draw_screen(gallery: Gallery, table: pd.DataFrame, classes: Sequence[str]) 
         axes.axvline(0, color=FAINT, zorder=0)
         axes.set_title(f"{title[0].upper()}{title[1:]} test: {passes.sum()} at {FDR:.0%} FDR")
         axes.set_ylabel("−log10 p")
-    figure.supxlabel(f"Difference in standard deviations: “{shorten(classes[1])}” less “{shorten(classes[0])}”")
+    figure.supxlabel(f"Difference in standard deviations: “{shorten(classes[1], 40)}” less “{shorten(classes[0], 40)}”")
     gallery.add("screen", figure, table)
 
 

@@ -10,8 +10,8 @@ from vopo.figures.gallery import Gallery
 from vopo.figures.layout import add_panels, blank_figure, panels
 from vopo.figures.marks import add_legend, lying_bars, name_columns, name_rows, shade
 from vopo.figures.style import HALF_WIDTH, SHAPES, WIDTH
-from vopo.figures.table_look import variable_label
-from vopo.labels import shorten
+from vopo.figures.table_look import variable_labels
+from vopo.labels import shorten, shorten_all
 from vopo.tables.records import METHOD_NAMES, Stability
 
 MOST_SPECIMENS = 45
@@ -32,12 +32,12 @@ _ESTIMATES = [
 ]
 
 
-def draw_performance(gallery: Gallery, stability: Stability) -> None:
+def draw_performance(gallery: Gallery, stability: Stability, outcome: str) -> None:
     _draw_means(gallery, stability.performance)
     _draw_resamples(gallery, stability.by_resample)
     _draw_specimens(gallery, stability.samples.join(stability.specimens))
     if stability.leading.shape[1] > 1:
-        _draw_top_variables(gallery, stability)
+        _draw_top_variables(gallery, stability, outcome)
 
 
 def _draw_means(gallery: Gallery, table: pd.DataFrame) -> None:
@@ -87,7 +87,8 @@ def _draw_specimens(gallery: Gallery, table: pd.DataFrame) -> None:
     scale = colour_scale(SEQUENTIAL, 0, 1)
     shade(shares, shown[list(METHOD_NAMES)], scale)
     name_columns(shares, METHOD_NAMES.values())
-    name_rows(shares, [f"{shorten(row.sample, 44)} ({shorten(row.outcome, 14)})" for row in shown.itertuples()], size=6)
+    names = zip(shorten_all(shown["sample"], 44), shorten_all(shown["outcome"], 14), strict=True)
+    name_rows(shares, [f"{sample} ({outcome})" for sample, outcome in names], size=6)
     if len(shown) < len(table):
         shares.set_title(f"The {len(shown)} hardest of {len(table)} specimens")
     lying_bars(variation, shown["coefficient_of_variation"], facecolor=MUTED)
@@ -97,7 +98,7 @@ def _draw_specimens(gallery: Gallery, table: pd.DataFrame) -> None:
     gallery.add("specimens", figure, hardest_first)
 
 
-def _draw_top_variables(gallery: Gallery, stability: Stability) -> None:
+def _draw_top_variables(gallery: Gallery, stability: Stability, outcome: str) -> None:
     figure, both = panels(2, columns=2, size=(HALF_WIDTH, 3.3))
     views = {
         "The top two variables, standardised": stability.leading,
@@ -109,8 +110,14 @@ def _draw_top_variables(gallery: Gallery, stability: Stability) -> None:
         for at in order:
             own = points[stability.samples["outcome"] == stability.classes[at]].to_numpy()
             axes.scatter(own[:, 0], own[:, 1], s=14, color=colours[at], marker=SHAPES[at], alpha=0.75, linewidths=0)
-        axes.set(title=title, xlabel=variable_label(points.columns[0]), ylabel=variable_label(points.columns[1]))
+        across, up = variable_labels(points.columns[:2])
+        axes.set(title=title, xlabel=across, ylabel=up)
     add_legend(
-        figure, both[0].collections, [stability.classes[at] for at in order], loc="outside lower center", ncols=2
+        figure,
+        both[0].collections,
+        [stability.classes[at] for at in order],
+        loc="outside lower center",
+        ncols=2,
+        title=shorten(outcome),
     )
     gallery.add("top_variables", figure, pd.concat([stability.samples, *views.values()], axis=1))

@@ -119,7 +119,7 @@ def _test(row: Difference, analysis: AnalysisFindings, part: PartFindings, colou
         "key": test_keys(analysis.name, [row])[0],
         "cells": row.id,
         "label": f"{unit}, by {colouring.name}{row.place}",
-        "unit": shorten(unit, 24),
+        "unit": shorten(unit.replace(row.parent, "parent") if len(unit) > 24 else unit, 24),
         "span": [low, high],
         "values": pack(np.nan_to_num(np.rint(1 + _CODES * (values - low) / (high - low))), "<u2"),
         "medians": [[groups.index(name), _short(at)] for name, at in row.medians.items() if np.isfinite(at)],

@@ -85,10 +85,12 @@ function paint(tube, layer, chosen) {
 
 function numberTypes(tube, context, side) {
   Object.assign(context, { font: `600 ${side / 42}px sans-serif`, textAlign: "center", textBaseline: "middle" });
-  Object.assign(context, { fillStyle: "#1d2733", strokeStyle: "white", lineWidth: side / 170, lineJoin: "round" });
   for (const [number, place] of Object.entries(tube.badges)) {
     const [x, y] = place.map((share) => inset(share) * side);
-    context.strokeText(number, x, y);
+    const [width, height] = [context.measureText(number).width + side / 100, side / 34];
+    context.fillStyle = "#ffffffd9";
+    context.fillRect(x - width / 2, y - height / 2, width, height);
+    context.fillStyle = "#1d2733";
     context.fillText(number, x, y);
   }
 }
