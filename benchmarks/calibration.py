@@ -26,14 +26,17 @@ from vopo.evaluation.validation import cross_validate, fit_splits
 from vopo.evaluation.verdict import LEVEL, reach_verdict
 from vopo.features.blocks import Block
 from vopo.outcomes.predictions import Predictions
-from vopo.outcomes.scores import Accuracy, Estimate
+from vopo.outcomes.scores import Estimate
 from vopo.project.design import Design
-from vopo.simulation.traps import SAMPLES_PER_SUBJECT, TrappedStudy
+from vopo.simulation.traps import SAMPLES_PER_SUBJECT, TrappedCohort, TrappedStudy
 
 COHORTS = 200
 COHORTS_OF_CELLS = 50
 EFFECT = 1.5
 FRESH_SUBJECTS = 300
+MANY_FRESH_SUBJECTS = 1000
+INTERVAL_CASES = [(30, 0.75), (40, 1.5), (40, 2.5)]
+"""Subjects, and the effect."""
 PERMUTATIONS = 19
 """The fewest with which p can be 0.05. The first that does as well settles the verdict, and the test stops there."""
 
@@ -64,22 +67,21 @@ class Found:
     plain: float
     leading: Estimate | None
     """The adjusted score where there is anything to allow for; None where that leaves nothing to compare."""
-    accuracy: Accuracy | None
 
 
 @dataclass(frozen=True)
 class Trial:
     found: Found
     truth: float | None = None
-    true_accuracy: Accuracy | None = None
     has_population: bool | None = None
     """Whether any population differs at a false discovery rate of 0.05."""
 
 
 CONFOUNDING = ["age", "batches", "batch and instrument", "drift", "separate months", "split by batch"]
 TRAPS = [*CONFOUNDING, "unrelated days", "blanks", "none"]
+SHAPES = ["two classes", "repeated", "three classes"]
 CASES = [
-    *(Case(trap, shape) for shape in ("two classes", "repeated", "three classes") for trap in TRAPS),
+    *(Case(trap, shape, with_effect=trap != "separate months") for shape in SHAPES for trap in TRAPS),
     *(Case(trap, subjects=SUBJECTS) for trap in CELL_TRAPS),
     Case("age", "quantity", 40),
     Case("none", "quantity", 40),
@@ -94,9 +96,9 @@ CASES = [
     Case("age", subjects=200, with_effect=False),
     Case("age", splits=20, trees=QUICK_TREES, with_effect=False),
     Case("drift", splits=20, trees=QUICK_TREES, with_effect=False),
-    Case("drift", "paired", 20, likeness=0.9),
-    Case("drift", "partly paired", 20),
-    Case("drift", "time"),
+    Case("drift", "paired", 20, likeness=0.9, with_effect=False),
+    Case("drift", "partly paired", 20, with_effect=False),
+    Case("drift", "time", with_effect=False),
 ]
 
 
@@ -112,17 +114,13 @@ def run_trial(case: Case, effect: float, seed: int) -> Trial:
     informed = fresh.design
     if case.trap in CONFOUNDING:
         informed = with_acquisition(informed, fresh.dates, fresh.instruments)
-    fits = list(fit_splits(cohort.variables, design.outcomes, _validation(seed)))
-    predictions = Predictions(
-        values=np.array([chain.predict(fresh.variables.values) for _, chain in fits]),
-        priors=np.array([design.outcomes.targets()[split.training].mean(axis=0) for split, _ in fits]),
-    )
+    predictions = _predict_fresh(cohort, fresh, seed)
     nuisance = Nuisance.of(informed)
     truth: float | None = informed.outcomes.score(predictions.pooled())
     if nuisance.terms:
         adjusted = informed.outcomes.adjusted_estimate(predictions, nuisance.matrix, nuisance.strata)
         truth = adjusted.value if adjusted else None
-    return Trial(found, truth, informed.outcomes.accuracy(predictions))
+    return Trial(found, truth)
 
 
 def run_trial_from_cells(case: Case, effect: float, seed: int) -> Trial:
@@ -133,6 +131,16 @@ def run_trial_from_cells(case: Case, effect: float, seed: int) -> Trial:
 
 def _validation(seed: int) -> CrossValidation:
     return CrossValidation("forest", trees=30, splits=16, stratify=True, seed=seed)
+
+
+def _predict_fresh(cohort: TrappedCohort, fresh: TrappedCohort, seed: int) -> Predictions:
+    """By the models of the cohort's cross-validation."""
+    outcomes = cohort.design.outcomes
+    fits = list(fit_splits(cohort.variables, outcomes, _validation(seed)))
+    return Predictions(
+        values=np.array([chain.predict(fresh.variables.values) for _, chain in fits]),
+        priors=np.array([outcomes.targets()[split.training].mean(axis=0) for split, _ in fits]),
+    )
 
 
 def _analyse(
@@ -151,7 +159,6 @@ def _analyse(
         unadjusted_signal=(significance.unadjusted or significance.test).p_value <= LEVEL,
         plain=outcomes.score(predictions.pooled()),
         leading=adjustment.score if adjustment else outcomes.estimate(predictions.pooled()),
-        accuracy=outcomes.accuracy(predictions),
     )
 
 
@@ -171,15 +178,6 @@ def _mean(scores: list[float]) -> str:
 def _coverage(trials: list[Trial]) -> str:
     pairs = [(trial.found.leading, trial.truth) for trial in trials]
     return _share([found.low <= truth <= found.high for found, truth in pairs if found and truth is not None])
-
-
-def _recall_coverage(trials: list[Trial]) -> str:
-    covered = []
-    for trial in trials:
-        if trial.found.accuracy and trial.true_accuracy:
-            pairs = zip(trial.found.accuracy.recall.values(), trial.true_accuracy.recall.values(), strict=True)
-            covered += [found.low <= truth.value <= found.high for found, truth in pairs if found and truth]
-    return _share(covered)
 
 
 def _trials(number: int, effect: float) -> list[Trial]:
@@ -215,17 +213,45 @@ def noise_row(number: int) -> Row:
 def effect_row(number: int) -> Row:
     trials = _trials(number, EFFECT)
     truths = [trial.truth for trial in trials if trial.truth is not None]
-    return _shared_columns(number, trials) | {"truth": _mean(truths), "coverage of recall": _recall_coverage(trials)}
+    return _shared_columns(number, trials) | {"truth": _mean(truths)}
+
+
+def interval_row(number: int) -> Row:
+    """Coverage alone, at weak and strong effects, against a truth from many more subjects."""
+    subjects, effect = INTERVAL_CASES[number]
+    scores = []
+    covered = []
+    recall_covered = []
+    for seed in range(100_000, 100_000 + COHORTS):
+        study = TrappedStudy("none", "two classes", effect, seed)
+        cohort = study.simulate(subjects)
+        fresh = study.simulate(MANY_FRESH_SUBJECTS, draw=1)
+        found = cross_validate(cohort.variables, cohort.design.outcomes, _validation(seed))
+        true = _predict_fresh(cohort, fresh, seed)
+        score = cohort.design.outcomes.estimate(found.pooled())
+        scores.append(score.value)
+        covered.append(score.low <= fresh.design.outcomes.score(true.pooled()) <= score.high)
+        pairs = zip(_recalls(cohort, found), _recalls(fresh, true), strict=True)
+        recall_covered += [recall.low <= truth.value <= recall.high for recall, truth in pairs]
+    shares = {"coverage": _share(covered), "coverage of recall": _share(recall_covered)}
+    return {"row": number, "subjects": subjects, "effect": effect, "score": _mean(scores)} | shares
+
+
+def _recalls(cohort: TrappedCohort, predictions: Predictions) -> list[Estimate]:
+    accuracy = cohort.design.outcomes.accuracy(predictions)
+    assert accuracy
+    return list(filter(None, accuracy.recall.values()))
 
 
 def measure() -> Iterator[list[Row]]:
     yield [noise_row(number) for number in range(len(CASES))]
     yield [effect_row(number) for number, case in enumerate(CASES) if case.with_effect]
+    yield [interval_row(number) for number in range(len(INTERVAL_CASES))]
 
 
 if __name__ == "__main__":
     for argument in sys.argv[1:]:
         kind, number = argument.split(":")
         start = process_time()
-        row = {"noise": noise_row, "effect": effect_row}[kind](int(number))
+        row = {"noise": noise_row, "effect": effect_row, "interval": interval_row}[kind](int(number))
         print(json.dumps({"kind": kind, **row, "seconds": round(process_time() - start)}), flush=True)

@@ -1,7 +1,4 @@
-"""Does a correction from the batches' own samples invent a signal, where batch and class go together?
-
-python -m benchmarks.leaning_batches
-"""
+"""Does a correction from the batches' own samples invent a signal, where batch and class go together?"""
 
 from dataclasses import dataclass, replace
 
@@ -92,9 +89,3 @@ def measure() -> list[dict[str, object]]:
             facts = {"true effect": name, "cohorts": cohorts, "correction": correction}
             rows.append(facts | {"signal": f"{signals:.1%}", "unadjusted AUC": f"{auc:.2f}"})
     return rows
-
-
-if __name__ == "__main__":
-    from benchmarks.__main__ import print_table
-
-    print_table(measure())

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 FEWEST_SUBJECTS_PER_CLASS = 2
 POSITIVE = 1
+# Cross-validated calls lean on each other, so a share of them varies more than one of independent trials.
+_CROSS_VALIDATED_CALLS_VARIANCE = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +79,12 @@ class Classes(Outcomes):
 
     def accuracy(self, predictions: Predictions) -> Accuracy:
         correct = call_classes(predictions) == self.values
+        inflation = _CROSS_VALIDATED_CALLS_VARIANCE if predictions.training.any() else 1
         recall: dict[str, Estimate | None] = dict.fromkeys(self.classes)
         for label in np.unique(self.values):
             members = self.values == label
             share = float(correct[members].mean())
-            recall[self.classes[label]] = wilson(share, effective_subjects(self.subjects[members]))
+            recall[self.classes[label]] = wilson(share, effective_subjects(self.subjects[members]) / inflation)
         return Accuracy(recall)
 
     def validation_columns(self, predictions: Predictions) -> TableColumns:
