@@ -74,7 +74,7 @@ def _dots(gate: Gate) -> Matrix:
     """As pixels, since Matplotlib would rasterise each panel's dots on a canvas as large as the figure."""
     counts = []
     for places in (gate.wanted, gate.others):
-        grid = np.histogram2d(*places.T, bins=_PIXELS, range=[gate.x.limits, gate.y.limits])[0]
+        grid = np.histogram2d(places[:, 0], places[:, 1], bins=_PIXELS, range=[gate.x.limits, gate.y.limits])[0]
         counts.append(convolve(grid, _DOT, mode="constant").T[::-1, :, None])
     wanted, others = counts
     colours = (wanted * to_rgb(ALERT) + others * to_rgb(MUTED)) / np.maximum(wanted + others, 1)

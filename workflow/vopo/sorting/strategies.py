@@ -79,7 +79,7 @@ class _Bench:
         self.chooses = self.is_cell & events.chooses
         self.measures = self.is_cell & ~events.chooses
         self.limits = transform(np.quantile(events.values[self.is_cell], [_TAIL, 1 - _TAIL], axis=0), reading)
-        self.levels = _rounded(untransform(np.linspace(*self.limits, _LEVELS), reading)).T
+        self.levels = _rounded(untransform(np.linspace(self.limits[0], self.limits[1], _LEVELS), reading)).T
         self.binned = BinnedCells.of(events.values, self.levels, events.weights)
 
     def strategy(self, target: Target) -> Strategy:
