@@ -217,6 +217,13 @@ def test_cells_are_thinned_only_where_their_number_goes_with_the_outcome(random)
     assert 1200 <= limit(counts) < 1350
 
 
+@pytest.mark.parametrize("order", ["aaaabbbb", "abababab", "abbaabba", "bbaaabab"])
+def test_cells_are_thinned_in_the_smallest_study_that_could_be_a_signal(order):
+    design = design_of([int(name == "b") for name in order], "ab")
+    counts = [(1000 if name == "a" else 9000) + 10 * row for row, name in enumerate(order)]
+    assert cell_limit(design, dict(zip(design.samples, counts, strict=True))) < 9000
+
+
 def test_a_large_population_that_doubles_makes_no_other_lower(random):
     cells = np.exp(random.normal(0, 0.2, (60, 24)))
     cells[:, 0] *= 23 * (1 + IS_CASE)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from vopo.evaluation.leaning import Leaning
+from vopo.evaluation.leaning import SLIGHT_LEAN, Leaning
 from vopo.evaluation.nuisance import Nuisance, Term
 from vopo.project.batches import is_shared, with_batches
 from vopo.project.dates import day_numbers
@@ -14,8 +14,6 @@ INSTRUMENT = "instrument"
 ORDER = "order of acquisition"
 BASELINE_ORDER = "order of the baselines' acquisition"
 
-SLIGHT_LEAN = 0.1
-"""A p-value. It is lax, because allowing for a date needlessly costs a little power, and missing one costs honesty."""
 HARMLESS_SHARE = 1 / 8
 """Batches that explain no more of the outcome than this, even by chance, are too large to cost power."""
 

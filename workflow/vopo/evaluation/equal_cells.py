@@ -10,10 +10,9 @@ from typing import Self
 import numpy as np
 
 from vopo.arrays import Matrix
-from vopo.evaluation.leaning import Leaning
+from vopo.evaluation.leaning import SLIGHT_LEAN, Leaning
 from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.validation import cross_validate
-from vopo.evaluation.verdict import LEVEL
 from vopo.features.blocks import Block
 from vopo.features.rows import rows_of
 from vopo.outcomes.base import Outcomes
@@ -78,7 +77,7 @@ def cell_limit(design: Design, cells: Mapping[str, int]) -> int | None:
     """
     counts = np.array([[cells[sample] for sample in side] for side in (design.samples, design.baselines) if side]).T
     leaning = Leaning.of(design.outcomes)
-    if leaning.p_value(normal_scores(counts)) > LEVEL:
+    if leaning.p_value(normal_scores(counts)) > SLIGHT_LEAN:
         return None
     limits = np.quantile(counts, np.linspace(0.5, 0, 11), method="lower").clip(max=MOST_CELLS).tolist()
     return next(limit for limit in limits if leaning.p_value(normal_scores(counts.clip(max=limit))) > _NO_LEAN)

@@ -12,6 +12,8 @@ from vopo.outcomes.base import Outcomes
 from vopo.outcomes.linear import TINY, orthonormal, unexplained
 
 PERMUTATIONS = 199
+SLIGHT_LEAN = 0.1
+"""A p-value. It is lax, because a needless allowance costs a little power, and a missed one costs honesty."""
 
 
 @dataclass(frozen=True)
