@@ -3,6 +3,7 @@ from pathlib import Path
 from vopo.clustering.centers import SampleCenters
 from vopo.files import load, write_table
 from vopo.model.holdout import holdout_table, measure_holdout, outcome_labels, summarise_holdout
+from vopo.model.model_file import read_model
 from vopo.model.protocol import Holdout, Training
 from vopo.model.training import train_from_files
 from vopo.records import save_record
@@ -13,6 +14,7 @@ def main(
     frozen: list[Path],
     drivers: Path,
     calibrated: Path | None,
+    saved: Path | None,
     centers: list[Path],
     training: Training,
     holdout: Holdout,
@@ -20,7 +22,7 @@ def main(
     summary: Path,
     reasons: Path,
 ) -> None:
-    model = train_from_files(training, variables, frozen, drivers, calibrated)
+    model = read_model(saved) if saved else train_from_files(training, variables, frozen, drivers, calibrated)
     by_sample = {name: load(path, SampleCenters) for name, path in zip(holdout.samples, centers, strict=True)}
     rows = measure_holdout(model, holdout, by_sample)
     write_table(table, holdout_table(model, rows, holdout.design))

@@ -46,7 +46,7 @@ use rule job as calibrate with:
         seed=of_analysis("validation.seed"),
 
 
-# The holdout's job trains the same model again, since not every estimator can be saved.
+# Where the estimator cannot be saved, the holdout's job trains it too.
 TRAINING_INPUTS = {
     "variables": "work/analyses/{analysis}/variables.npz",
     "frozen": of_own_parts(rules.freeze.output.frozen),
@@ -69,6 +69,7 @@ use rule job as holdout with:
     """Score the samples that were kept out, through the model."""
     input:
         **TRAINING_INPUTS,
+        saved=only_with("model", rules.model.output.model),
         centers=holdout_centers,
     output:
         table="results/analyses/{analysis}/holdout.tsv",
