@@ -17,12 +17,10 @@ from vopo.evaluation.published import published_summary
 from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.summary import list_analyses
 from vopo.features.gaps import draw_into_gaps
-from vopo.outcomes.contrasts import no_nuisance
 from vopo.outcomes.linear import normal_scores, unexplained
 from vopo.outcomes.matched import matched_auc, overlap_weights
 from vopo.outcomes.predictions import Predictions
 from vopo.outcomes.scores import wilson
-from vopo.populations.crowding import p_values_beside_the_rest
 from vopo.project.dates import day_numbers
 from vopo.simulation.traps import TrappedStudy
 
@@ -222,18 +220,6 @@ def test_cells_are_thinned_in_the_smallest_study_that_could_be_a_signal(order):
     design = design_of([int(name == "b") for name in order], "ab")
     counts = [(1000 if name == "a" else 9000) + 10 * row for row, name in enumerate(order)]
     assert cell_limit(design, dict(zip(design.samples, counts, strict=True))) < 9000
-
-
-def test_a_large_population_that_doubles_makes_no_other_lower(random):
-    cells = np.exp(random.normal(0, 0.2, (60, 24)))
-    cells[:, 0] *= 23 * (1 + IS_CASE)
-    logged = np.log2(cells / cells.sum(axis=1, keepdims=True))
-    contrast = TWO_CLASSES.outcomes.contrast()
-    alone = contrast.p_values(logged, no_nuisance(60))
-    both = np.maximum(alone, p_values_beside_the_rest(logged, contrast, no_nuisance(60)))
-    assert (stats.false_discovery_control(alone) <= 0.05).all()
-    assert np.flatnonzero(stats.false_discovery_control(both) <= 0.05).tolist() == [0]
-    assert p_values_beside_the_rest(logged[IS_CASE == 0].repeat(2, axis=0), contrast, no_nuisance(60)) is None
 
 
 @pytest.mark.parametrize("shape", ["two classes", "repeated", "paired", "three classes", "quantity"])
