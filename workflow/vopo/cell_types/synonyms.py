@@ -59,7 +59,7 @@ def antigen(name: str) -> str:
 
 def find_antigens(markers: Sequence[str], columns: Sequence[int]) -> dict[str, int]:
     """The column of each antigen among these. A marker's whole name counts before a part of one."""
-    found = {}
+    found: dict[str, int] = {}
     for column in reversed(columns):
         found |= dict.fromkeys(_within(markers[column]), column)
     return found | {antigen(markers[column]): column for column in reversed(columns)}
