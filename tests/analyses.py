@@ -16,13 +16,11 @@ def validate(design, variables, **settings):
     return cross_validate(variables, design.outcomes, replace(SMALL, **settings))
 
 
-def analyse(design, variables, *, classifier="forest", permutations=99, handling=None, holdout=None):
+def analyse(design, variables, *, classifier="forest", permutations=99, handling=None, **given):
     settings = replace(SMALL, classifier=classifier)
     outcomes = design.outcomes
     quick = settings.quick(len(outcomes))
     chunks = [permute(variables, design, quick, range(permutations))] if permutations else []
     splits = draw_splits(outcomes, splits=settings.splits, stratify=True, seed=1)
     null_models = fit_null_models(design, handling, splits)
-    return summarise(
-        design, cross_validate(variables, outcomes, settings), chunks, null_models, seed=1, holdout=holdout
-    )
+    return summarise(design, cross_validate(variables, outcomes, settings), chunks, null_models, seed=1, **given)

@@ -69,3 +69,9 @@ def test_without_a_signal_there_is_nothing_to_doubt():
     _, noise = Study("unpaired", 0, seed=0).simulate(60)
     summary = analyse(DESIGN, noise, permutations=39, handling=COUNTS)
     assert (summary.verdict, summary.cautions) == ("no evidence", [])
+
+
+def test_outliers_are_named_in_a_caution_whatever_the_verdict():
+    summary = analyse(DESIGN, VARIABLES, permutations=0, outliers=["s1", "s7"])
+    (caution,) = published(summary)[0]["cautions"]
+    assert caution.startswith("2 of the samples are outliers, unlike the others (s1, s7).")

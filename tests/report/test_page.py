@@ -104,9 +104,10 @@ def test_a_caution_is_not_repeated_for_a_second_analysis_or_as_a_note(finished):
     second = replace(first, row=replace(first.row, analysis="second", cautions=["Add `a: <b>`."]))
     project = replace(finished.project, notes=["Its own.", "A note."])
     html = render_report(project, [first, second], [finished.cohort], HOUSE, NOON)
-    assert [words(html).count(text) for text in ("response, second: Add a: <b>.", "Add a:", "Its own.", "A note.")] == [
-        1
-    ] * 4
+    assert [
+        words(html).count(text) for text in ("Add a: <b>. This holds for second too.", "Add a:", "Its own.", "A note.")
+    ] == [1] * 4
+    assert "One of the cautions under response holds here too." in words(html)
     assert "<code>a: &lt;b&gt;</code>" in html
 
 

@@ -6,8 +6,9 @@ import pandas as pd
 from vopo.arrays import Indices, Matrix
 from vopo.figures.board import Board
 from vopo.figures.canvas import Maps, Square, as_bytes, paint
-from vopo.figures.colours import MUTED, SEQUENTIAL, colour_scale, population_colours
+from vopo.figures.colours import MUTED, SEQUENTIAL, colour_scale
 from vopo.figures.gallery import Gallery
+from vopo.figures.palettes import many_colours
 from vopo.figures.style import WIDTH
 from vopo.labels import shorten
 from vopo.populations.records import Atlas, PopulationNames, Populations
@@ -60,7 +61,7 @@ def draw_atlas_by_population(gallery: Gallery, atlas: Atlas, populations: Popula
 
 def _map_with_key(atlas: Atlas, populations: Populations, members: Indices, labels: list[str]) -> Maps:
     count = len(labels)
-    colours = population_colours(count)
+    colours = many_colours(count)
     board = Board(WIDTH, max(_SIDE, _LEAST_KEY_ROW * count))
     square = Square(0.04, (board.height - 0.98 * _SIDE) / 2, 0.98 * _SIDE)
     maps = Maps(atlas, populations, board, [square])

@@ -4,8 +4,6 @@ from matplotlib import colormaps
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
 
-from vopo.figures.palettes import GROUP_COLOURS, many_colours
-
 INK = "#1d2733"
 MUTED = "#66707c"
 PALE = "#a9b2bd"
@@ -19,14 +17,6 @@ DIVERGING = colormaps["RdBu_r"].resampled(_SHADES)
 BLUES = colormaps["Blues"]
 # Grey in the middle, so that cells which don't differ still show against the page.
 SIGNED = LinearSegmentedColormap.from_list("signed", ["#003a5c", ACCENT, "#e2e2e2", ALERT, "#6e2a00"], _SHADES)
-
-
-def group_colours(count: int) -> list[str]:
-    return list(GROUP_COLOURS[:count]) if count <= len(GROUP_COLOURS) else many_colours(count)
-
-
-def population_colours(count: int) -> list[str]:
-    return many_colours(count)
 
 
 def colour_scale(colours: Colormap, low: float, high: float) -> ScalarMappable:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from textwrap import wrap
 
 import numpy as np
 import seaborn as sns
@@ -17,6 +18,7 @@ from vopo.outcomes.base import Outcomes
 from vopo.outcomes.charts import Scale
 
 _MOST_IN_A_SWARM = 80
+_LETTERS_ACROSS = 28
 
 
 def draw_dots(
@@ -74,6 +76,10 @@ def _mark_groups(axes: Axes, groups: Groups, medians: Mapping[str, float]) -> No
     places = np.array([groups.levels.index(group) for group in medians])
     axes.hlines(list(medians.values()), places - 0.3, places + 0.3, color=INK, linewidth=1.2, zorder=4)
     labels = shorten_all(groups.levels, 18)
-    is_crowded = len(labels) * max(map(len, labels)) > 32
-    name_columns(axes, labels, rotation=40 if is_crowded else 0)
+    room = max(_LETTERS_ACROSS // len(labels), 1)
+    wrapped = [wrap(label, room, break_long_words=False) for label in labels]
+    if all(len(lines) <= 2 and max(map(len, lines), default=0) <= room for lines in wrapped):
+        name_columns(axes, ["\n".join(lines) for lines in wrapped])
+    else:
+        name_columns(axes, labels, rotation=40)
     axes.set_xlim(-0.6, len(labels) - 0.4)

@@ -159,7 +159,7 @@ def _draw_maps(gallery: Gallery, row: FigureBase, explanation: Explanation, show
     labels = cells.names.type_labels
     colours = many_colours(len(labels))
     _show_map(types, paint(as_bytes(colours)[members], canvas.top), cells.atlas)
-    _entitle(types, "Cell types" + (f" of {cells.part}" if shown and shown[0].place else ""))
+    _entitle(types, "Cell types" + (f" of {cells.part}" if len(explanation.designs) > 1 else ""))
     for subset, place in badge_places(canvas.places, members, range(len(labels)), room=1.3 * BADGE_ROOM).items():
         types.text(*place, f"C{subset + 1}", size=points(6), ha="center", va="center", bbox=BADGE, in_layout=False)
     key.set_axis_off()

@@ -3,10 +3,11 @@
 import numpy as np
 
 from vopo.figures.atlas import population_label
-from vopo.figures.colours import SEQUENTIAL, colour_scale, population_colours
+from vopo.figures.colours import SEQUENTIAL, colour_scale
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import add_panels, blank_figure
 from vopo.figures.marks import lying_bars, name_columns, name_rows, rule_squares, shade
+from vopo.figures.palettes import many_colours
 from vopo.figures.style import WIDTH
 from vopo.labels import shorten
 from vopo.populations.keys import key_table
@@ -34,7 +35,7 @@ def draw_population_markers(gallery: Gallery, populations: Populations, names: P
     )
 
     percents = 100 * populations.mean_frequency[rows]
-    lying_bars(bars, percents, facecolor=np.array(population_colours(len(rows)))[rows])
+    lying_bars(bars, percents, facecolor=np.array(many_colours(len(rows)))[rows])
     for row, percent in enumerate(percents):
         bars.text(percent, row, f" {percent:.2g}" if percent < 10 else f" {percent:.0f}", size=6, va="center")
     bars.set(xticks=[], xlim=(0, 1.4 * percents.max()), ylim=(len(rows) - 0.5, -0.5), xlabel="% of cells")

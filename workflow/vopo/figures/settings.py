@@ -23,7 +23,7 @@ class FigureStyle:
     def colours(self, names: Sequence[str]) -> list[str]:
         """One for each of a whole set of classes or other groups, and no two alike unless the user asks."""
         chosen = [self.classes.get(name) for name in names]
-        usual = self.cycle if len(names) <= len(self.cycle) else many_colours(len(names))
+        usual = dict.fromkeys([*self.cycle, *GROUP_COLOURS, *many_colours(len(names))])
         spare = (colour for colour in usual if colour not in chosen)
         return [colour or next(spare) for colour in chosen]
 

@@ -1,17 +1,23 @@
 """Where the page says each caution and note, so that it says none twice."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from vopo.report.findings import AnalysisFindings
 
 
-def shared_cautions(analyses: Sequence[AnalysisFindings]) -> dict[str, list[str]]:
-    """Those that several analyses have, each with their names."""
+def caution_holders(analyses: Sequence[AnalysisFindings]) -> dict[str, list[str]]:
+    """Each caution with the analyses that have it. It stands under the first."""
     holders: dict[str, list[str]] = {}
     for analysis in analyses:
         for caution in dict.fromkeys(analysis.row.cautions):
             holders.setdefault(caution, []).append(analysis.name)
-    return {caution: names for caution, names in holders.items() if len(names) > 1}
+    return holders
+
+
+def said_above(analysis: str, holders: dict[str, list[str]]) -> Counter[str]:
+    """How many of an analysis's cautions stand under each earlier one."""
+    return Counter(first for first, *others in holders.values() if analysis in others)
 
 
 def unsaid(notes: Sequence[str], analyses: Sequence[AnalysisFindings]) -> list[str]:

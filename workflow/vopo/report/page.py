@@ -25,7 +25,8 @@ from vopo.report.settings import ReportedProject
 _HERE = Path(__file__).parent
 _ARRANGERS = [
     atlas.atlas_data,
-    cautions.shared_cautions,
+    cautions.caution_holders,
+    cautions.said_above,
     cautions.unsaid,
     class_label,
     evidence.overview_rows,
