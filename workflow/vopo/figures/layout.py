@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 from matplotlib.ticker import FixedFormatter, FixedLocator
 from matplotlib.transforms import Bbox, ScaledTranslation
 
@@ -56,7 +56,7 @@ def blank_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
-def add_panels(figure: Figure, rows: int = 1, columns: int = 1, **options: Any) -> list[Axes]:
+def add_panels(figure: FigureBase, rows: int = 1, columns: int = 1, **options: Any) -> list[Axes]:
     grid = figure.subplots(rows, columns, squeeze=False, subplot_kw={"axes_class": Panel}, **options)
     return list(np.ravel(grid))
 

@@ -29,7 +29,7 @@ from vopo.figures.outcome_maps import level_reach, level_score_name, reach_of, s
 from vopo.figures.palettes import many_colours
 from vopo.figures.style import WIDTH, points
 from vopo.labels import shorten
-from vopo.outcomes.charts import Band, Chart, Line, Plot
+from vopo.outcomes.charts import Band, Chart, Line, Mark, Plot
 from vopo.populations.findings import Difference, Findings
 from vopo.populations.records import FREQUENCY, STATE, Atlas, Differentiation, PopulationNames, Populations
 from vopo.project.design import Design
@@ -137,7 +137,7 @@ def _as_one_plot(gallery: Gallery, chart: Chart) -> Plot:
     if len(plots) == 1:
         return replace(plots[0], same_scales=False)
     order = gallery.style.order(chart.groups)
-    marks = [
+    marks: list[Mark] = [
         replace(mark, label=chart.groups[mark.colour]) if isinstance(mark, Line) else mark
         for plot in sorted(plots, key=lambda plot: order.index(plot.group or 0))
         for mark in plot.marks
@@ -160,8 +160,8 @@ def _draw_maps(gallery: Gallery, row: FigureBase, explanation: Explanation, show
     colours = many_colours(len(labels))
     _show_map(types, paint(as_bytes(colours)[members], canvas.top), cells.atlas)
     _entitle(types, "Cell types" + (f" of {cells.part}" if len(explanation.designs) > 1 else ""))
-    for subset, place in badge_places(canvas.places, members, range(len(labels)), room=1.3 * BADGE_ROOM).items():
-        types.text(*place, f"C{subset + 1}", size=points(6), ha="center", va="center", bbox=BADGE, in_layout=False)
+    for subset, (x, y) in badge_places(canvas.places, members, range(len(labels)), room=1.3 * BADGE_ROOM).items():
+        types.text(x, y, f"C{subset + 1}", size=points(6), ha="center", va="center", bbox=BADGE, in_layout=False)
     key.set_axis_off()
     dots = [Line2D([], [], linestyle="", marker="o", color=colour) for colour in colours]
     spacing = {"handletextpad": 0, "labelspacing": 0.3, "borderaxespad": 0, "borderpad": 0}

@@ -50,7 +50,14 @@ def draw_sample_map(gallery: Gallery, quality: Quality, samples: Sequence[str], 
     named = np.concatenate([furthest_outliers(quality, rows), furthest_outliers(quality, others)])[:MOST_OUTLIERS_NAMED]
     labels = np.array(shorten_all(samples, 20))[named].tolist()
     for axes, title in zip(grid, [design.outcome, design.batch_name], strict=False):
-        axes.scatter(*quality.coordinates[others].T, s=area / 2, color=FAINT, linewidth=0, zorder=0)
+        axes.scatter(
+            quality.coordinates[others, 0],
+            quality.coordinates[others, 1],
+            s=area / 2,
+            color=FAINT,
+            linewidth=0,
+            zorder=0,
+        )
         axes.set(title=f"By {shorten(title)}", xlabel=across, ylabel=up, xticks=[], yticks=[])
         axes.margins(0.08)
         _name_points(axes, quality.coordinates[named], labels, area)

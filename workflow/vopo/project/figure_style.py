@@ -6,6 +6,7 @@ Matplotlib is imported only for a project that has either, since every run would
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.figures.settings import FigureStyle
@@ -104,7 +105,7 @@ def _read_setting(line: str) -> tuple[str, str]:
         raise InputError(f'{key} has no value. Put quotes around a colour that begins with #: "#333333".')
     value = re.sub(r"""^(["'])([^"']*)\1$""", r"\2", value)
     try:
-        parsed = RcParams({key: value})[key]
+        (parsed,) = RcParams({key: value}).values()
     except ValueError as error:
         raise InputError(f'{key} cannot be "{value[:60]}". {str(error).removeprefix(f"Key {key}: ")}') from None
     if key == "savefig.dpi" and parsed != "figure" and not DPI_RANGE[0] <= parsed <= DPI_RANGE[1]:
@@ -114,13 +115,13 @@ def _read_setting(line: str) -> tuple[str, str]:
     return key, value
 
 
-def _check_fonts(path: Path, settings: Mapping[str, list[str]]) -> None:
+def _check_fonts(path: Path, settings: Mapping[Any, Any]) -> None:
     from matplotlib import rcParamsDefault
     from matplotlib.font_manager import get_font_names
 
     if "font.family" not in settings:
         return
-    lists = {**rcParamsDefault, **settings}
+    lists: dict[Any, Any] = {**rcParamsDefault, **settings}
     wanted = [font for family in settings["font.family"] for font in lists.get(f"font.{family}", [family])]
     installed = get_font_names()
     if not {font.casefold() for font in wanted} & {font.casefold() for font in installed}:

@@ -71,7 +71,7 @@ def _tube(cohort: CohortFindings, groups: dict[str, list[Layer]], shown: int) ->
     """The atlas's cells are in random order, so the first are a fair sample."""
     coordinates = cohort.atlas.coordinates
     middle = (coordinates.min(axis=0) + coordinates.max(axis=0)) / 2
-    places = 0.5 + [1, -1] * (coordinates[:shown] - middle) / (np.ptp(coordinates, axis=0).max() or 1)
+    places = 0.5 + np.array([1, -1]) * (coordinates[:shown] - middle) / (np.ptp(coordinates, axis=0).max() or 1)
     types = cohort.populations.types
     badges = badge_places(places, types.labels[cohort.atlas.centers[:shown]], range(len(types.ids)), room=_BADGE_ROOM)
     return {
