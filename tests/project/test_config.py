@@ -45,7 +45,7 @@ def test_values_take_the_schemas_type_in_any_spelling(load):
 
 def test_a_preset_replaces_defaults_but_not_what_the_config_says(load):
     config = load(MINIMAL + "  b: {outcome: x, stratify: true}\npreset: paper\nclustering: {centers: 9}")
-    assert config["clustering"] == {"method": "kmeans", "centers": 9, "standardise": True}
+    assert config["clustering"] == {"method": "kmeans", "centers": 9, "standardise": True, "medians": True}
     assert [analysis["stratify"] for analysis in config["analyses"].values()] == [False, True]
     assert load(MINIMAL)["analyses"]["a"]["stratify"]
 

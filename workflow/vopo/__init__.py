@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from vopo.model.saved import load_model
     from vopo.notebook import load_results
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "RandomForest", "VoPo", "cluster_cells", "load_model", "load_results", "read_fcs"]
 
 # Imported on first use, because every job imports this package and few need scikit-learn or pandas.
