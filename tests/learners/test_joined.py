@@ -5,13 +5,14 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from vopo.evaluation.settings import CrossValidation
-from vopo.evaluation.splits import draw_splits
+from vopo.evaluation.splits import draw_folds, draw_splits
 from vopo.evaluation.validation import cross_validate
 from vopo.features.blocks import Block
 from vopo.features.joining import join_sources
 from vopo.learners.choice import choose_learner
 from vopo.learners.forest import ForestLearner
-from vopo.learners.joined import block_predictor, fit_block, fit_split
+from vopo.learners.joined import fit_block, fit_split, permutation_predictor
+from vopo.model.calibration import FOLDS, predict_folds
 from vopo.outcomes.classes import Classes
 from vopo.outcomes.quantity import Quantity
 
@@ -62,9 +63,18 @@ def test_cross_validation_and_the_saved_model_are_one_chain(classifier, has_gaps
 def test_permutations_repeat_the_cross_validation_where_no_source_is_missing():
     variables = join_sources({"a": source(0, 8, 1), "b": source(1, 5)}, ROWS)
     split = draw_splits(CLASSES, splits=2, stratify=True, seed=1)[0]
-    predict = block_predictor(ForestLearner(QUICK.trees), variables)
+    predict = permutation_predictor(ForestLearner(QUICK.trees), variables)
     predicted = predict(split.training, CLASSES.take(split.training), split.seed)
     np.testing.assert_allclose(predicted, cross_validate(variables, CLASSES, QUICK).values[0, ~split.training])
+
+
+def test_calibration_sees_what_a_saved_model_would_say_where_a_source_is_missing():
+    variables = join_sources({"a": source(0, 8, 1, slice(1, None)), "b": source(1, 5)}, ROWS)
+    learner = ForestLearner(QUICK.trees)
+    fold = draw_folds(CLASSES, folds=FOLDS, seed=1)[0]
+    chain, tested = fit_split(learner, variables, fold.training, CLASSES.take(fold.training), fold.seed)
+    predicted = predict_folds(variables, CLASSES, learner, 1).values[0, ~fold.training]
+    np.testing.assert_allclose(predicted, chain.predict(tested), atol=1e-9)
 
 
 def test_leaving_a_source_out_afterwards_is_refitting_without_it():

@@ -17,7 +17,7 @@ from vopo.features.blocks import Block
 from vopo.features.joining import with_absences_of
 from vopo.learners.base import SplitPredictor
 from vopo.learners.choice import choose_learner
-from vopo.learners.joined import block_predictor
+from vopo.learners.joined import permutation_predictor
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.linear import partial_correlation
 from vopo.project.design import Design
@@ -70,7 +70,7 @@ def quick_statistic(variables: Block, outcomes: Outcomes, nuisance: Nuisance, qu
     filled = (filled_within_strata if nuisance.is_strata else filled_scores)(variables, nuisance, random)
 
     def predictor(values: Matrix) -> SplitPredictor:
-        return block_predictor(learner, with_absences_of(variables, replace(filled, values=values)))
+        return permutation_predictor(learner, with_absences_of(variables, replace(filled, values=values)))
 
     def score(predict: SplitPredictor, outcomes: Outcomes) -> float:
         splits = draw_splits(outcomes, splits=quick.splits, stratify=quick.stratify, seed=quick.seed)

@@ -23,10 +23,14 @@ def cross_validate(
     """On the splits with these numbers, or on all. A split gives the same whichever others are made with it."""
     splits = _splits(outcomes, settings)
     chosen = splits if numbers is None else [splits[number] for number in numbers]
-    learner = choose_learner(settings.classifier, trees=settings.trees)
+    return predict_block(choose_learner(settings.classifier, trees=settings.trees), variables, outcomes, chosen)
+
+
+def predict_block(learner: Learner, variables: Block, outcomes: Outcomes, splits: Sequence[Split]) -> Predictions:
+    """Each tested sample gets what a model of its split's training samples would give it."""
     if is_joined(variables):
-        return _predict_by_source(learner, variables, outcomes, chosen)
-    return predict_splits(split_predictor(learner, variables), outcomes, chosen)
+        return _predict_by_source(learner, variables, outcomes, splits)
+    return predict_splits(split_predictor(learner, variables), outcomes, splits)
 
 
 def predict_splits(predict: SplitPredictor, outcomes: Outcomes, splits: Sequence[Split]) -> Predictions:

@@ -103,7 +103,7 @@ def fit_split(
     return chain, np.hstack(tested)
 
 
-def block_predictor(learner: Learner, variables: Block) -> SplitPredictor:
+def permutation_predictor(learner: Learner, variables: Block) -> SplitPredictor:
     """For the permutation test: what `fit_split` predicts, but a source that some lack is centred on those tested.
 
     A learnt centre is a little off, which sets the samples that have the source apart from the rest. Where having it

@@ -7,10 +7,9 @@ from scipy.special import log_softmax, softmax
 
 from vopo.arrays import Matrix, Vector
 from vopo.evaluation.splits import draw_folds
-from vopo.evaluation.validation import predict_splits
+from vopo.evaluation.validation import predict_block
 from vopo.features.blocks import Block
 from vopo.learners.base import Learner
-from vopo.learners.joined import block_predictor
 from vopo.outcomes.classes import Classes
 from vopo.outcomes.predictions import Predictions
 from vopo.outcomes.scores import CROSS_VALIDATION_VARIANCE
@@ -49,7 +48,7 @@ class Calibrated:
 
 def predict_folds(variables: Block, outcomes: Classes, learner: Learner, seed: int) -> Predictions:
     """Not in halves: those are less sure than the final model, which a slope fitted to them would make too bold."""
-    return predict_splits(block_predictor(learner, variables), outcomes, draw_folds(outcomes, folds=FOLDS, seed=seed))
+    return predict_block(learner, variables, outcomes, draw_folds(outcomes, folds=FOLDS, seed=seed))
 
 
 def calibrate(predictions: Predictions, outcomes: Classes) -> Calibrated:
