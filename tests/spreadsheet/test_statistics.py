@@ -106,3 +106,13 @@ def test_each_tube_lists_its_own_samples_and_says_which_were_set_apart(tmp_path)
     assert tube.apart == {"p0_second_B": "too few cells", "p7_first_B": "held out", "p7_second_B": "held out"}
     plasma = pd.DataFrame(sheets["plasma"][1:], columns=sheets["plasma"][0])
     assert plasma.loc[3, ["sample", "group", "IL-6"]].tolist() == ["p3", "case", 4.5]
+
+
+def test_a_reference_is_set_apart_in_a_tube_that_needs_no_aligning(tmp_path):
+    rows = [row | {"run": f"r{int(row['subject'][1]) // 4 if row['tube'] == 'T' else 0}"} for row in rows_of()]
+    rows += [
+        {"sample": f"standard_{run}_{tube}", "subject": "standard", "tube": tube, "run": run}
+        for run, tube in [("r0", "T"), ("r1", "T"), ("r0", "B")]
+    ]
+    write_tubes(tmp_path, rows, correction={"batch": "run", "reference": {"subject": ["standard"]}})
+    assert plan_workbook(check_project(tmp_path)).tubes["B"].apart == {"standard_r0_B": "reference"}

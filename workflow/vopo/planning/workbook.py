@@ -25,7 +25,7 @@ def _list_cells(project: CheckedProject, name: str) -> ListedCells:
     tube = project.tubes[name]
     sheet = tube.sheet
     apart = dict.fromkeys(project.holdout, "held out")
-    apart |= dict.fromkeys(tube.batch_layout.references if tube.batch_layout else [], "reference")
+    apart |= dict.fromkeys(project.batch_layout.references if project.batch_layout else [], "reference")
     apart |= dict.fromkeys(project.too_small, "too few cells")
     return ListedCells(
         tube=name if len(project.tubes) > 1 else "",
