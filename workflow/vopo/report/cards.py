@@ -140,8 +140,8 @@ def _describe(row: Difference, differences: Differences) -> str:
     figures = f"{differences.effect_name(row).label} {format_number(test.effect)}, {interval}; FDR {test.fdr:.2g}"
     wording = test.wording if test.passes and test.wording else f"no difference shown at an FDR of {FDR}"
     sentences = [f"{wording[0].upper()}{wording[1:]} ({figures})."]
-    if row.course and row.course.passes:
-        sentences.append(f"Over the visits it {row.course.wording} (FDR {row.course.fdr:.2g}).")
+    if row.course and row.course.passes and row.course.wording:
+        sentences.append(f"Over the visits: {row.course.wording} (FDR {row.course.fdr:.2g}).")
     if differences.allowed_for:
         sentences.append(f"Adjusted for {differences.allowed_for}.")
     if not row.is_stable:
