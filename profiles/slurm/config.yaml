@@ -15,6 +15,7 @@ groups:
   export_sample: export
   quality_figures: figures
   atlas_figures: figures
+  batch_figures: figures
   evidence_figures: figures
   difference_figures: figures
   map_figures: figures

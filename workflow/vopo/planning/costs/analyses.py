@@ -114,7 +114,9 @@ def model(plan: Plan, analysis: str) -> Cost:
 def holdout(plan: Plan, analysis: str) -> Cost:
     training = model(plan, analysis)
     held = plan.analyses[analysis].holdout
-    return Cost(megabytes=training.megabytes, seconds=training.seconds + len(held.samples if held else []) / 5)
+    files = len(held.samples) if held else 0
+    of_one = [megabytes(each.clustering.centers, len(each.cohort.markers), 4) for each in plan.sources.values()]
+    return Cost(megabytes=training.megabytes + files * max(of_one, default=0), seconds=training.seconds + files / 5)
 
 
 def explain(plan: Plan, analysis: str) -> Cost:

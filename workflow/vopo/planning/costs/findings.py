@@ -62,6 +62,15 @@ def map_figures(plan: Plan, analysis: str, part: str) -> Cost:
     return _of_atlas(plan.source(analysis=analysis, part=part).atlas_cells)
 
 
+def gate_figures(plan: Plan, analysis: str, part: str) -> Cost:
+    """It draws a few strategies, of a few thousand cells each."""
+    return Cost(megabytes=300, seconds=10)
+
+
+def batch_figures(plan: Plan, source: str) -> Cost:
+    return _of_samples(len(plan.sources[source].keys))
+
+
 def overview_figure(plan: Plan, analysis: str) -> Cost:
     parts = plan.analyses[analysis].parts
     return map_figures(plan, analysis, next(iter(parts))) if parts else evidence_figures(plan, analysis)
