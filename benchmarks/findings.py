@@ -18,7 +18,8 @@ from vopo.outcomes.quantity import Quantity
 from vopo.outcomes.survival import Survival
 from vopo.populations.differences import compare_populations
 from vopo.populations.findings import FDR, Difference, Findings
-from vopo.populations.measures import FEWEST_CELLS, Measures
+from vopo.populations.measures import Measures
+from vopo.populations.profiles import FEWEST_CELLS
 from vopo.populations.ranking import rank_findings
 from vopo.project.design import Design
 from vopo.project.visits import Visits

@@ -6,14 +6,13 @@ from typing import Self
 import numpy as np
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.populations.profiles import FEWEST_CELLS
 from vopo.populations.records import Populations
 
 SHARE = 0
 OF_PARENT = 1
 SHARES = slice(0, 2)
 LEVELS = slice(2, None)
-FEWEST_CELLS = 5
-"""That a share of them, or a mean, is taken from."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from vopo.arrays import Indices, Matrix, Vector
 from vopo.clustering.pool import Pool, PooledCenters
 
 FEWEST_CELLS = 5
-"""A state marker's mean over fewer cells is left missing."""
+"""A share of fewer cells than this, or a state marker's level in them, is left missing."""
 
 
 def draw_cells(pool: Pool, labels: Indices, clusters: int, *, draws: int) -> Matrix:

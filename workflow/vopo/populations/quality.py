@@ -13,6 +13,7 @@ from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.cells.cleaning.steps import Step
 from vopo.clustering.centers import FileRecord
 from vopo.clustering.pool import Pool
+from vopo.populations.profiles import center_shares
 
 BINS = 48
 NEIGHBOURS = 5
@@ -131,7 +132,7 @@ def assess_quality(pool: Pool, frequency: Matrix, samples: list[str]) -> Quality
 def marker_distributions(pool: Pool) -> tuple[Matrix, Matrix]:
     """From one random cell per center, weighted by the center's count. The extremes go into the end bins."""
     samples, markers = pool.means.shape
-    shares = pool.counts / np.bincount(pool.owners, pool.counts)[pool.owners]
+    shares = center_shares(pool)
     ranges = np.empty((markers, 2))
     distributions = np.empty((samples, markers, BINS), dtype=np.float32)
     for marker, values in enumerate(pool.examples.T):
