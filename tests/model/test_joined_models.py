@@ -1,5 +1,7 @@
 """Models of tubes, stimulations and tables: their holdouts, and the same samples given anew."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,6 +106,13 @@ def test_a_sheet_and_a_table_give_the_training_rows_back(folder, tmp_path, batch
     trained_on = load(folder / "work/analyses/joined/variables.npz", Block)
     assert samples.names == trained_on.samples
     np.testing.assert_allclose(model.values(samples.rows), trained_on.values, atol=1e-4)
+
+
+def test_a_tube_without_a_correction_is_predicted_beside_one_that_has_it(folder, tmp_path):
+    model = read_model(path := model_of(folder, "joined"))
+    sources = model.sources | {"B, LPS": replace(model.sources["B, LPS"], correction=None)}
+    request = Request(path, [new_sheet(folder, tmp_path / "new.tsv")], batch="r0")
+    assert set(measure(replace(model, sources=sources), request).rows["p6"]) == {"B, LPS", "T, LPS"}
 
 
 def test_reasons_add_up_to_the_calibrated_probability_and_skip_what_a_row_lacks(folder, tmp_path):

@@ -34,7 +34,6 @@ def check_no_batch(request: Request) -> None:
 def check_batch(batch: Batch, request: Request) -> None:
     correction = batch.source.correction
     if not correction:
-        check_no_batch(request)
         return
     path = request.model
     batches = list(correction.alignments)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vopo.clustering.centers import SampleCenters
 from vopo.errors import InputError, listed
-from vopo.model.new_batches import Batch, check_batch, find_alignment
+from vopo.model.new_batches import Batch, check_batch, check_no_batch, find_alignment
 from vopo.model.request import NewSamples, Request
 from vopo.model.sources import CellSource
 from vopo.project.sample_files import readable
@@ -33,6 +33,10 @@ def cluster_batches(batches: Sequence[Batch], request: Request) -> dict[Path, Sa
     """Every problem is raised before the first file is clustered."""
     problems = request.problems
     batches = _with_workspace(batches, request)
+    # a tube that was run in one batch has no correction, though another of the model's may
+    if not any(batch.source.correction for batch in batches):
+        with problems.caught():
+            check_no_batch(request)
     for batch in batches:
         with problems.caught():
             check_batch(batch, request)
