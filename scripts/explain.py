@@ -17,6 +17,7 @@ def main(
     variables: Path,
     validation: Path,
     drivers: Path,
+    measured: Path,
     holdout: Path | None,
     outcomes: Outcomes,
     settings: CrossValidation,
@@ -24,7 +25,8 @@ def main(
     table: Path,
 ) -> None:
     predictions = load(validation, Predictions)
-    found = explain_validation(load(variables, Block), load(drivers, Drivers), outcomes, settings, predictions)
+    values = load(measured, Block).values
+    found = explain_validation(load(variables, Block), load(drivers, Drivers), values, outcomes, settings, predictions)
     save_record(reasons, found)
     every = [found, load_record(holdout, Reasons)] if holdout else [found]
     write_table(table, pd.concat(each.tabulate() for each in every))

@@ -7,7 +7,7 @@ from projects import read_rows
 from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.validation import cross_validate
 from vopo.explanation import validated
-from vopo.explanation.drivers import Drivers
+from vopo.explanation.drivers import Drivers, spread_in_classes
 from vopo.explanation.validated import contribute_to_validation, weigh_splits
 from vopo.features.blocks import Block
 from vopo.outcomes.classes import Classes
@@ -77,7 +77,7 @@ def test_a_population_is_measured_by_its_metaclusters():
     )
     assert drivers.names.tolist() == ["B", "pS6 in B", "T", "pS6 in T"]
     assert drivers.measure(variables.values) == pytest.approx(np.array([[20, 2, 80, 9], [40, 4, 60, 9]]))
-    alone = drivers.spread(variables.values, Classes("y", np.arange(2), np.arange(2), ["a", "b"]))
+    alone = spread_in_classes(drivers.measure(variables.values), Classes("y", np.arange(2), np.arange(2), ["a", "b"]))
     assert np.isnan(alone).all()
 
 
@@ -91,3 +91,15 @@ def test_a_projects_reasons_add_up_to_its_predictions(finished_project, analysis
         assert total == pytest.approx(float(row["probability"]), abs=1e-5)
     page = (finished_project / "results/report.html").read_text()
     assert page.count(f'name="why.{analysis}"') == len(read_rows(folder / "predictions.tsv"))
+
+
+def test_a_reasons_value_is_the_share_that_the_tables_give(finished_project):
+    results = finished_project / "results"
+    ids = {f"P{row['number']} {row['name']}": row["population"] for row in read_rows(results / "populations.tsv")}
+    shares = {row["sample"]: row for row in read_rows(results / "features/populations.tsv")}
+    validated_samples = {row["sample"] for row in read_rows(results / "analyses/response/predictions.tsv")}
+    reasons = read_rows(results / "analyses/response/why.tsv")
+    of_shares = [row for row in reasons if row["unit"] == "% of cells" and row["sample"] in validated_samples]
+    assert of_shares
+    for row in of_shares:
+        assert float(row["value"]) == pytest.approx(100 * float(shares[row["sample"]][ids[row["name"]]]), rel=1e-3)

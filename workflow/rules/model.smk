@@ -20,7 +20,7 @@ use rule job as freeze with:
 
 
 use rule job as drivers with:
-    """Group an analysis's variables under the names of populations and of tables' columns."""
+    """Group an analysis's variables under the names of populations and of tables' columns, and measure those."""
     input:
         variables="work/analyses/{analysis}/variables.npz",
         features=of_own_parts(rules.features.output.features),
@@ -28,8 +28,10 @@ use rule job as drivers with:
         names=of_own_parts(rules.name_populations.output.names),
     output:
         drivers="work/analyses/{analysis}/drivers.npz",
+        measured="work/analyses/{analysis}/measured_drivers.npz",
     params:
-        is_change=of_analysis("parts_are_changes"),
+        designs=of_analysis("part_designs"),
+        places=of_analysis("places"),
         tables=of_analysis("table_plans"),
 
 
@@ -86,6 +88,7 @@ use rule job as explain with:
         variables="work/analyses/{analysis}/variables.npz",
         validation=rules.validation.output.validation,
         drivers=rules.drivers.output.drivers,
+        measured=rules.drivers.output.measured,
         holdout=only_with("holdout", rules.holdout.output.reasons),
     output:
         reasons="work/analyses/{analysis}/reasons.json",

@@ -6,7 +6,7 @@ from vopo.arrays import Indices, Matrix, random_stream
 from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.splits import draw_splits
 from vopo.explanation.contributions import Contributions, contribute
-from vopo.explanation.drivers import Drivers
+from vopo.explanation.drivers import Drivers, spread_in_classes
 from vopo.explanation.reasons import Reasons, explained_outputs, give_reasons
 from vopo.features.blocks import Block
 from vopo.learners.choice import choose_learner
@@ -18,15 +18,22 @@ SPLITS = 40
 
 
 def explain_validation(
-    variables: Block, drivers: Drivers, outcomes: Outcomes, settings: CrossValidation, predictions: Predictions
+    variables: Block,
+    drivers: Drivers,
+    measured: Matrix,
+    outcomes: Outcomes,
+    settings: CrossValidation,
+    predictions: Predictions,
 ) -> Reasons:
+    """`measured` has each sample's exact value of each driver."""
     return give_reasons(
         variables.samples,
         contribute_to_validation(variables, drivers.groups, outcomes, settings, predictions),
         explained_outputs(outcomes, predictions),
-        values=variables.values,
+        measured=measured,
+        is_estimate=np.zeros(len(drivers.names), dtype=bool),
         drivers=drivers,
-        spread=drivers.spread(variables.values, outcomes),
+        spread=spread_in_classes(measured, outcomes),
         outcomes=outcomes,
         known=dict(zip(variables.samples, outcomes.labels, strict=True)),
     )

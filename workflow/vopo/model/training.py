@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from vopo.arrays import Vector, random_stream
-from vopo.explanation.drivers import Drivers
+from vopo.explanation.drivers import Drivers, spread_in_classes
 from vopo.features.blocks import Block
 from vopo.features.joining import is_present, split_sources
 from vopo.files import load
@@ -67,7 +67,7 @@ def train_model(
         question=Question(outcomes.take(np.arange(0)), outcomes.targets().mean(axis=0), from_baseline),
         calibration=calibration,
         drivers=drivers,
-        spread=drivers.spread(variables.values, outcomes),
+        spread=spread_in_classes(drivers.measure(variables.values), outcomes),
         sheet=training.sheet,
     )
 
