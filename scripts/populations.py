@@ -6,6 +6,7 @@ from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import FittedSolution
 from vopo.files import load, save
 from vopo.populations.consensus import find_populations
+from vopo.project.earlier_populations import EarlierPopulations
 
 
 def main(
@@ -16,6 +17,7 @@ def main(
     marker_rules: list[Rule],
     merges: list[list[str]],
     prefix: str,
+    earlier: EarlierPopulations | None,
     populations: Path,
 ) -> None:
     found = find_populations(
@@ -26,5 +28,6 @@ def main(
         rules=marker_rules,
         merges=merges,
         prefix=prefix,
+        earlier=earlier,
     )
     save(populations, found)

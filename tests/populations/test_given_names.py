@@ -1,22 +1,22 @@
-from hashlib import sha256
-
 import numpy as np
+import pandas as pd
 import pytest
 
 from vopo.clustering.pool import pool_centers
 from vopo.clustering.settings import Cohort
 from vopo.errors import InputError
-from vopo.populations.clusters import Ensemble, find_clusters
 from vopo.populations.consensus import find_populations, place_sample, place_types
 from vopo.populations.ids import merges_in
 from vopo.populations.keys import key_table, type_table
 from vopo.populations.renaming import rename
+from vopo.project.earlier_populations import find_earlier_populations
 
 
-def named(cohort, given):
+def named(cohort, given, project=None):
     before = cohort.populations
     settings = Cohort(before.samples, before.markers, before.state.tolist())
-    after = find_populations(cohort.pool, cohort.solutions, settings, seed=1, merges=merges_in(given))
+    earlier = project and find_earlier_populations(project, given)
+    after = find_populations(cohort.pool, cohort.solutions, settings, seed=1, merges=merges_in(given), earlier=earlier)
     return after, rename(after, given, "names.tsv")
 
 
@@ -59,17 +59,60 @@ def test_one_name_merges_populations_or_types_and_later_ids_still_hold(cohort):
     assert np.array_equal(place_types(sample, after), after.types.labels[own])
 
 
-def test_a_name_given_under_the_first_release_keeps_its_cells_and_never_stops_the_run(cohort):
-    def earlier_id(drafted_name):
-        return "P7-" + sha256(drafted_name.encode()).hexdigest()[:4]
+def write_earlier(path, cohort, labels, shift=0):
+    """The table of 0.1.0, for these populations of the centers. The nth has the id `Pn-000n`, counted from 1."""
+    pool = cohort.pool
+    numbers = np.arange(labels.max() + 1) + 1
+    facts = {"population": [f"P{n}-{n:04}" for n in numbers], "name": "", "number": numbers, "drafted_name": "old"}
+    facts |= {"mean_frequency": np.bincount(labels, pool.counts) / pool.counts.sum(), "recurrence": 1}
+    medians = pd.DataFrame(pool.examples, columns=cohort.populations.markers).groupby(labels).median() + shift
+    path.parent.mkdir(parents=True)
+    pd.DataFrame(facts).join(medians).to_csv(path, sep="\t", index=False)
 
-    gone = earlier_id("CD3+ CD19+")
-    after, names = named(cohort, {earlier_id("CD3+ CD8+ pSTAT5hi"): "Responding", gone: "Gone"})
-    clusters = find_clusters(cohort.pool, Ensemble.fitted(cohort.solutions), seed=1).labels
-    planted = np.bincount(clusters[cohort.centers[cohort.is_planted]]).argmax()
-    assert np.array_equal(after.labels == names.names.index("Responding"), clusters == planted)
-    assert np.array_equal(after.types.labels, cohort.populations.types.labels)
-    assert names.unused == [f"Gone ({gone})"]
+
+def overlap(one, other):
+    return (one & other).sum() / (one | other).sum()
+
+
+def test_names_given_under_the_first_release_keep_their_cells_or_are_listed(cohort, tmp_path):
+    """That run had the planted cells apart, all B cells together, and the naive CD4 T cells in two by chance."""
+    before = cohort.populations
+    types = np.array(before.types.drafted_names)[before.types.labels]
+    are_b_cells = np.char.find(types, " B ") >= 0
+    is_half = (types == "naive CD4 T cells") & (np.arange(len(types)) % 3 == 0)
+    labels = np.select([before.labels == cohort.planted, are_b_cells, is_half], [0, 1, 2], before.labels + 3)
+    labels = np.unique(labels, return_inverse=True)[1]
+    write_earlier(tmp_path / "results/populations.tsv", cohort, labels)
+    given = {"P1-0001": "Responding", "P2-0002": "B", "P3-0003": "Chance", "P4-ffff": "Gone"}
+    after, names = named(cohort, given, tmp_path)
+
+    responding = names.names.index("Responding")
+    assert after.drafted_names[responding] == before.drafted_names[cohort.planted]
+    assert overlap(after.labels == responding, labels == 0) > 0.95
+    assert overlap(after.labels == names.names.index("B"), are_b_cells) > 0.95
+    assert np.array_equal(after.types.labels, before.types.labels)
+    assert {"Chance", "Gone"}.isdisjoint(names.names)
+    assert f"now {after.ids[responding]}" in names.earlier[0]
+    assert f"of its own, now {after.ids[names.names.index('B')]}" in names.earlier[1]
+    assert "The nearest is" in names.earlier[2] and "(naive CD4 T cells)" in names.earlier[2]
+    assert names.earlier[3].startswith("Gone (P4-ffff) is not used")
+
+    sample = pool_centers([cohort.samples[3]])
+    assert np.array_equal(place_sample(sample, cohort.solutions, after), after.labels[cohort.pool.owners == 3])
+    renamed = rename(after, given | {after.ids[responding]: "Newer"}, "names.tsv")
+    assert renamed.names[responding] == "Newer"
+
+    first = find_earlier_populations(tmp_path, given)
+    (tmp_path / "kept").mkdir()
+    (tmp_path / "results").rename(tmp_path / "kept/then")
+    (tmp_path / "results").mkdir()
+    key_table(after, names).to_csv(tmp_path / "results/populations.tsv", sep="\t", index=False)
+    assert find_earlier_populations(tmp_path, given) == first
+
+
+def test_an_earlier_name_is_not_placed_where_the_scale_has_changed(cohort, tmp_path):
+    write_earlier(tmp_path / "results/populations.tsv", cohort, cohort.populations.labels, shift=2)
+    assert "Mine" not in named(cohort, {"P1-0001": "Mine"}, tmp_path)[1].names
 
 
 def test_an_id_that_was_never_drafted_is_refused(cohort):

@@ -35,7 +35,7 @@ def test_it_runs_again_and_keeps_every_table_column_and_name(old, tmp_path):
     before = shutil.copytree(old, tmp_path / "before")
     tables = [path.relative_to(old) for path in old.glob("results/**/*.tsv") if "gates" not in path.parts[-3:-1]]
     tables.append(Path("results/analyses/gates/predictions.tsv"))
-    command("run", old, "--cores", "1", VERDICTS, MODEL, *tables)
+    printed = command("run", old, "--cores", "1", VERDICTS, MODEL, *tables)
 
     for folder in ("config", "data"):
         assert contents_of(old / folder) == contents_of(before / folder)
@@ -46,5 +46,9 @@ def test_it_runs_again_and_keeps_every_table_column_and_name(old, tmp_path):
         was = json.loads((before / f"results/analyses/{analysis}/summary.json").read_text())
         assert summary_of(old, analysis).keys() >= was.keys()
     assert summary_of(old, "gates")["verdict"] == summary_of(before, "gates")["verdict"] == "signal"
-    assert "My cells" in [row["name"] for row in read_rows(old / "results/populations.tsv")]
+    (mine,) = [row for row in read_rows(old / "results/populations.tsv") if row["name"] == "My cells"]
+    was = read_rows(before / "results/populations.tsv")[0]
+    assert float(mine["mean_frequency"]) == pytest.approx(float(was["mean_frequency"]), rel=0.1)
+    assert "classical monocytes" in mine["cell_type"]
+    assert f"My cells (P1-d617) is now {mine['population']}" in printed
     assert "why" in vopo.load_model(old / MODEL).predict(old / "data/fcs/P15.fcs")

@@ -15,6 +15,7 @@ use rule job as populations with:
         marker_rules=of_plan("populations.rules"),
         merges=of_given_names("merges"),
         prefix=of_given_names("prefix"),
+        earlier=of_given_names("earlier"),
 
 
 use rule job as name_populations with:

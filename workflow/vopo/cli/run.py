@@ -77,7 +77,9 @@ def _run_snakemake(directory: Path, forwarded: list[str], profile: str | None, s
         raise InputError(*listener.explain_failure(), *resume)
     if not listener.is_a_run:
         print(*listener.answers, sep="\n", file=sys.stderr)
-    elif is_whole_run(options):
+        return 0
+    _tell_of_earlier_names(directory)
+    if is_whole_run(options):
         _announce(directory)
     else:
         print(f"\nResults: {directory / 'results'}")
@@ -114,6 +116,16 @@ def _take_directory(words: list[str]) -> Path:
 def _console() -> Console:
     """It prints users' text as it is."""
     return Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def _tell_of_earlier_names(directory: Path) -> None:
+    from vopo.files import load
+    from vopo.populations.records import PopulationNames
+
+    names = directory / "work/population_names.npz"
+    is_current = names.exists() and (directory / "results/populations.tsv").exists()
+    if is_current and (fates := load(names, PopulationNames).earlier):
+        print("\nThe names that you gave under vopo 0.1.0:", *fates, sep="\n  ")
 
 
 def _announce(directory: Path) -> None:

@@ -17,12 +17,12 @@ from vopo.populations.records import PopulationNames, Populations
 def draw_population_markers(gallery: Gallery, populations: Populations, names: PopulationNames) -> None:
     """The heat map, with like populations together and the state markers last."""
     is_state = np.isin(np.arange(len(populations.markers)), populations.state)
-    rows = populations.similarity_order
+    rows = np.arange(len(populations.ids))
     columns = np.argsort(is_state, kind="stable")
     figure = blank_figure(max(WIDTH, 3.6 + 0.115 * len(columns)), 1.45 + 0.16 * len(rows))
     heat, bars = add_panels(figure, columns=2, width_ratios=[7, 1], sharey=True)
 
-    medians = populations.profiles[np.ix_(rows, columns)]
+    medians = populations.profiles[:, columns]
     scale = colour_scale(SEQUENTIAL, medians.min(), np.quantile(medians, 0.99))
     shade(heat, medians, scale)
     rule_squares(heat, *medians.shape)
@@ -34,10 +34,10 @@ def draw_population_markers(gallery: Gallery, populations: Populations, names: P
         scale, ax=heat, location="top", shrink=0.35, aspect=22, pad=0.01, extend="max", label="Median, transformed"
     )
 
-    percents = 100 * populations.mean_frequency[rows]
-    lying_bars(bars, percents, facecolor=np.array(many_colours(len(rows)))[rows])
+    percents = 100 * populations.mean_frequency
+    lying_bars(bars, percents, facecolor=many_colours(len(rows)))
     for row, percent in enumerate(percents):
         bars.text(percent, row, f" {percent:.2g}" if percent < 10 else f" {percent:.0f}", size=6, va="center")
     bars.set(xticks=[], xlim=(0, 1.4 * percents.max()), ylim=(len(rows) - 0.5, -0.5), xlabel="% of cells")
     bars.spines[:].set_visible(False)
-    gallery.add("population_markers", figure, key_table(populations, names).iloc[rows])
+    gallery.add("population_markers", figure, key_table(populations, names))

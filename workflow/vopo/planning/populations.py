@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from vopo.cell_types.rules import Rule
 from vopo.files import slug
 from vopo.planning.check import CheckedProject
 from vopo.planning.files import PlannedFile
 from vopo.populations.ids import id_prefixes, merges_in, prefix_of
+from vopo.project.earlier_populations import EarlierPopulations, find_earlier_populations
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class GivenNames:
     prefix: str
     """What begins that source's ids."""
     by_id: dict[str, str]
+    earlier: EarlierPopulations | None
 
     @property
     def merges(self) -> list[list[str]]:
@@ -44,4 +47,4 @@ def plan_populations(project: CheckedProject, files: Mapping[str, PlannedFile]) 
 
 def _given_names(project: CheckedProject, prefix: str) -> GivenNames:
     own = {each: name for each, name in project.population_names.items() if not prefix or prefix_of(each) == prefix}
-    return GivenNames(prefix, own)
+    return GivenNames(prefix, own, find_earlier_populations(Path(), own))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vopo.arrays import Indices, Mask, Vector
+from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.cell_types.drafts import DraftTypes
 from vopo.cell_types.evidence import find_lineages, shared_signs, word_evidence
 from vopo.cell_types.fitting import find_types
@@ -16,12 +16,14 @@ from vopo.clustering.pool import Pool, PooledCenters
 from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import FittedSolution, Solution
 from vopo.populations.clusters import Clusters, Ensemble, assign_groups, find_clusters
-from vopo.populations.ids import POPULATION, TYPE, first_release_key_for, key_for, numbered
+from vopo.populations.earlier import Recovered, jaccard, recover
+from vopo.populations.ids import POPULATION, TYPE, key_for, numbered
 from vopo.populations.merging import Merged, merge
-from vopo.populations.naming import draft_names, draft_nested_names
+from vopo.populations.naming import draft_nested_names
 from vopo.populations.nesting import nest
 from vopo.populations.profiles import center_shares, cross, frequencies_and_means, median_profiles
 from vopo.populations.records import CellTypes, Placement, Populations
+from vopo.project.earlier_populations import EarlierPopulations
 from vopo.records import as_text, from_text
 
 _DRAWS = 5001
@@ -36,6 +38,7 @@ def find_populations(
     rules: Sequence[Rule] = (),
     merges: Sequence[Sequence[str]] = (),
     prefix: str = "",
+    earlier: EarlierPopulations | None = None,
 ) -> Populations:
     """By the built-in `rules` unless given. `merges` are from `ids.merges_in`, and `prefix` begins every id."""
     ensemble = Ensemble.fitted(solutions)
@@ -43,14 +46,17 @@ def find_populations(
     draft = find_types(pool, cohort, rules or read_rules(), seed=seed)
 
     type_keys = [key_for(TYPE, name) for name in draft.names]
-    leaves = merge(np.arange(len(type_keys)), type_keys, draft.names, merges, np.ones(len(type_keys), dtype=bool))
+    leaves = merge(np.arange(len(type_keys)), type_keys, draft.names, merges)
     types = _describe_types(pool, ensemble, cohort, draft, leaves, prefix, seed)
 
-    pieces = _divide(pool, ensemble, cohort, draft, clusters, merges)
-    labels = pieces.labels[draft.labels, clusters.labels]
+    pieces, recovered = _divide(pool, ensemble, cohort, draft, clusters, merges, earlier)
+    landmarks = recovered.landmarks.nearest(pool.centers)
+    labels = pieces.labels[draft.labels, clusters.labels, landmarks]
     shared = cross(types.labels, labels, (len(types.ids), len(pieces.keys)), center_shares(pool))
     holds = shared > 0
-    known = leaves.known | pieces.known
+    known = leaves.known | pieces.known | {key: pieces.known[alias] for key, alias in recovered.aliases.items()}
+    ids = [*numbered(pieces.keys, prefix), *types.ids]
+    overlaps = np.hstack([_overlaps(pool, landmarks, recovered, each) for each in (labels, types.labels)])
     return Populations(
         **_describe(pool, cohort, pieces, labels, prefix),
         recurrence=_recurrence_within_types(ensemble, types, labels, holds),
@@ -69,10 +75,13 @@ def find_populations(
             as_text(draft.scheme),
             leaves.labels,
             clusters.metacluster_groups,
+            recovered.landmarks,
             pieces.labels[:, clusters.group_clusters],
         ),
         known_ids=list(known),
         known_subsets=np.array(list(known.values())),
+        lost_ids=list(recovered.lost),
+        nearest_ids=[ids[overlaps[each].argmax()] if overlaps[each].any() else "" for each in recovered.lost.values()],
     )
 
 
@@ -87,7 +96,8 @@ def place_sample(sample: PooledCenters, solutions: Sequence[Solution], populatio
     placement = populations.placement
     ensemble = Ensemble.placing(sample, solutions)
     groups = assign_groups(sample, ensemble, placement.metacluster_groups, populations.metacluster_profiles)
-    return placement.piece_populations[sort_centers(sample.centers, from_text(placement.scheme)), groups]
+    leaves = sort_centers(sample.centers, from_text(placement.scheme))
+    return placement.piece_populations[leaves, groups, placement.landmarks.nearest(sample.centers)]
 
 
 def _divide(
@@ -97,8 +107,9 @@ def _divide(
     draft: DraftTypes,
     clusters: Clusters,
     merges: Sequence[Sequence[str]],
-) -> Merged:
-    """The population of each piece: leaves x clusters."""
+    earlier: EarlierPopulations | None,
+) -> tuple[Merged, Recovered]:
+    """The population of each piece: leaves x clusters x landmarks."""
     shares = center_shares(pool)
     pieces = nest(pool, ensemble, draft.labels, clusters)
     labels = pieces[draft.labels, clusters.labels]
@@ -107,15 +118,17 @@ def _divide(
     sizes = np.bincount(labels, shares)
     names = draft_nested_names(profiles, sizes, clusters.spans, cohort.markers, cohort.state, parents, draft.names)
 
-    sizes = np.bincount(clusters.labels, shares)
-    profiles = median_profiles(pool, clusters.labels, len(sizes), draws=_DRAWS)
-    of_pieces = np.indices(pieces.shape)[1]
-    overlays = {
-        first_release_key_for(name): (name, of_pieces == cluster)
-        for cluster, name in enumerate(draft_names(profiles, sizes, clusters.spans, cohort.markers, cohort.state))
-    }
-    is_held = cross(draft.labels, clusters.labels, pieces.shape) > 0
-    return merge(pieces, [key_for(POPULATION, name) for name in names], names, merges, is_held, overlays)
+    recovered = recover(pool, cohort.markers, labels, [key_for(POPULATION, name) for name in names], names, earlier)
+    kept = recovered.table[labels, recovered.landmarks.nearest(pool.centers)]
+    # one that is cut out stands beside the drafted population that gave it most
+    places = cross(kept, labels, (len(recovered.keys), len(names)), shares).argmax(axis=1)
+    merges = [[recovered.aliases.get(key, key) for key in group] for group in merges]
+    return merge(recovered.table[pieces], recovered.keys, recovered.names, merges, places), recovered
+
+
+def _overlaps(pool: Pool, landmarks: Indices, recovered: Recovered, subsets: Indices) -> Matrix:
+    """Landmarks x subsets."""
+    return jaccard(cross(landmarks, subsets, (recovered.table.shape[1], subsets.max() + 1), center_shares(pool)))
 
 
 def _describe(pool: Pool, cohort: Cohort, merged: Merged, labels: Indices, prefix: str) -> dict[str, Any]:

@@ -14,12 +14,7 @@ _FIRST_RELEASE_DIGITS = 4
 
 def key_for(letter: str, drafted_name: str) -> str:
     """An id without its number, which merging changes."""
-    return f"{letter}-{_digest(drafted_name)[:6]}"
-
-
-def first_release_key_for(cluster_name: str) -> str:
-    """In 0.1.0 the populations were the ensemble's clusters, and their digests were shorter."""
-    return f"{POPULATION}-{_digest(cluster_name)[:_FIRST_RELEASE_DIGITS]}"
+    return f"{letter}-{sha256(drafted_name.encode()).hexdigest()[:6]}"
 
 
 def key_of(given_id: str) -> str:
@@ -29,6 +24,7 @@ def key_of(given_id: str) -> str:
 
 
 def is_of_first_release(key: str) -> bool:
+    """Its digests were shorter."""
     return bool(re.fullmatch(rf"{POPULATION}-[\da-f]{{{_FIRST_RELEASE_DIGITS}}}", key))
 
 
@@ -51,8 +47,4 @@ def merges_in(given: Mapping[str, str]) -> list[list[str]]:
     for given_id, name in given.items():
         key = key_of(given_id)
         by_name[key[:1], " ".join(name.casefold().split())].add(key)
-    return sorted(sorted(keys) for keys in by_name.values() if len(keys) > 1 or any(map(is_of_first_release, keys)))
-
-
-def _digest(name: str) -> str:
-    return sha256(name.encode()).hexdigest()
+    return sorted(sorted(keys) for keys in by_name.values() if len(keys) > 1)

@@ -1,11 +1,11 @@
 """Merging the types, or the populations, that the user gave one name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from vopo.arrays import Indices, Mask
+from vopo.arrays import Indices
 
 
 @dataclass(frozen=True)
@@ -19,43 +19,30 @@ class Merged:
 
 
 def merge(
-    drafted: Indices,
+    units: Indices,
     keys: Sequence[str],
     names: Sequence[str],
     merges: Sequence[Sequence[str]],
-    is_held: Mask,
-    overlays: Mapping[str, tuple[str, Mask]] | None = None,
+    places: Indices | None = None,
 ) -> Merged:
-    """Relabel units, which are leaves of the types or pieces of the populations. Only those that `is_held` have cells.
+    """Relabel units, which are leaves of the types or pieces of the populations, and hold indices into `keys`.
 
-    An overlay, with a name and units of its own, is first cut out of the drafted subsets if its key is in `merges`.
+    Subsets are ordered by the `places` of their first keys, and one without any unit is dropped.
     """
-    labels = drafted.copy()
-    keys = list(keys)
-    names = list(names)
-    asked = {key for group in merges for key in group}
-    for key, (name, units) in (overlays or {}).items():
-        if key in asked:
-            labels[units] = len(keys)
-            keys.append(key)
-            names.append(name)
-
-    present = np.unique(labels[is_held]).tolist()
+    present = np.unique(units).tolist()
+    if places is not None:
+        present.sort(key=places.__getitem__)
     leaders = np.arange(len(keys))
     for group in merges:
         members = [each for each in present if keys[each] in group]
         leaders[members] = members[:1]
 
-    # a subset stands where the first of its drafted cells stood
-    order = sorted(set(leaders[present]), key=lambda leader: drafted[is_held & (leaders[labels] == leader)].min())
-    places = np.full(len(keys), -1)
-    places[order] = np.arange(len(order))
-    for emptied in np.setdiff1d(drafted, present):
-        heirs = labels[is_held & (drafted == emptied)]
-        leaders[emptied] = leaders[np.bincount(heirs).argmax()]
+    order = [each for each in present if leaders[each] == each]
+    numbers = np.full(len(keys), -1)
+    numbers[order] = np.arange(len(order))
     return Merged(
-        labels=places[leaders[labels]],
+        labels=numbers[leaders[units]],
         keys=[keys[leader] for leader in order],
         names=[" + ".join(names[each] for each in present if leaders[each] == leader) for leader in order],
-        known={key: int(places[leaders[each]]) if each in present else -1 for each, key in enumerate(keys)},
+        known={keys[each]: int(numbers[leaders[each]]) for each in present},
     )

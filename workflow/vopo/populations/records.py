@@ -1,6 +1,7 @@
 """What the jobs of this stage store for the tables, the figures and the report."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -56,6 +57,26 @@ class CellTypes(Subsets):
 
 
 @dataclass(frozen=True)
+class Landmarks:
+    """The populations of vopo 0.1.0, where the user named some. Otherwise a single one holds all cells."""
+
+    medians: Matrix
+    scales: Vector
+    """What each marker is multiplied by."""
+    reaches: Vector
+    """What is taken off the squared distance to each."""
+
+    @classmethod
+    def single(cls, markers: int) -> Self:
+        return cls(np.zeros((1, markers)), np.zeros(markers), np.zeros(1))
+
+    def nearest(self, points: Matrix) -> Indices:
+        scaled = self.medians * self.scales
+        closeness = 2 * np.einsum("pm,lm->pl", points, scaled * self.scales) - (scaled**2).sum(axis=1)
+        return (closeness + self.reaches).argmax(axis=1)
+
+
+@dataclass(frozen=True)
 class Placement:
     """What it takes to give any sample's centers their types and populations."""
 
@@ -65,8 +86,9 @@ class Placement:
     """The type of each of the scheme's leaves."""
     metacluster_groups: Indices
     """Each metacluster's group of recurring ones, or -1."""
+    landmarks: Landmarks
     piece_populations: Matrix
-    """Leaves x groups: the population of the centers that are in both."""
+    """Leaves x groups x landmarks: the population of the centers that are in all three."""
 
 
 @dataclass(frozen=True)
@@ -93,15 +115,14 @@ class Populations(Subsets):
     """The digest of every id that a name can be given to, whether or not it has been merged."""
     known_subsets: Indices
     """The type or population that each of those is, or is part of."""
+    lost_ids: list[str]
+    """The digest of each named population of vopo 0.1.0 that cannot be told from its neighbours."""
+    nearest_ids: list[str]
+    """The population or type that is most like each of those."""
 
     @property
     def state_markers(self) -> list[str]:
         return [self.markers[column] for column in self.state]
-
-    @property
-    def similarity_order(self) -> Indices:
-        """Like populations are neighbours already."""
-        return np.arange(len(self.ids))
 
     @property
     def is_whole_type(self) -> Mask:
@@ -117,8 +138,8 @@ class PopulationNames:
     type_names: list[str]
     types_of_populations: list[str]
     """The name of each population's type, or types."""
-    unused: list[str]
-    """The user's names, with their ids, that were given under 0.1.0 to a population which is not found now."""
+    earlier: list[str]
+    """What became of each name that was given under vopo 0.1.0, in a sentence."""
 
     @property
     def labels(self) -> list[str]:

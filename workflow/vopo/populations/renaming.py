@@ -17,15 +17,25 @@ def rename(populations: Populations, given: Mapping[str, str], file: str) -> Pop
 
     of_types: dict[int, str] = {}
     of_populations: dict[int, str] = {}
-    unused = []
+    earlier = {each: name for each, name in given.items() if is_of_first_release(key_of(each))}
     for given_id, name in given.items():
-        key = key_of(given_id)
-        if known.get(key, -1) < 0:
-            unused.append(f"{name} ({given_id})")
+        if given_id in earlier:
             continue
+        key = key_of(given_id)
         chosen = of_types if key.startswith(TYPE) else of_populations
-        if chosen.setdefault(known[key], name).casefold().split() != name.casefold().split():
+        if not _is_same(chosen.setdefault(known[key], name), name):
             raise InputError(f"{file} gives {given_id} a second name, under another number. Keep one.")
+
+    fates = []
+    for given_id, name in earlier.items():
+        population = known.get(key_of(given_id))
+        if population is None:
+            fate = _not_found(populations, key_of(given_id))
+        elif _is_same(of_populations.setdefault(population, name), name):
+            fate = _found(populations, population)
+        else:
+            fate = f"is not used: you have named its cells {of_populations[population]}."
+        fates.append(f"{name} ({given_id}) {fate}")
 
     drafted_types = populations.types.drafted_names
     type_names = [of_types.get(each, drafted) for each, drafted in enumerate(drafted_types)]
@@ -36,7 +46,33 @@ def rename(populations: Populations, given: Mapping[str, str], file: str) -> Pop
         )
     ]
     parents = [" + ".join(type_names[each] for each in np.flatnonzero(held)) for held in populations.holds.T]
-    return PopulationNames(names, type_names, parents, unused)
+    return PopulationNames(names, type_names, parents, fates)
+
+
+def _is_same(name: str, other: str) -> bool:
+    return name.casefold().split() == other.casefold().split()
+
+
+def _found(populations: Populations, population: int) -> str:
+    present = populations.ids[population]
+    drafted = populations.drafted_names[population]
+    if is_of_first_release(key_of(present)):
+        return f"stays a population of its own, now {present}. Keep the populations.tsv under kept/, which defines it."
+    if " + " in drafted:
+        return f"is now in {present} ({drafted})."
+    return f"is now {present} ({drafted}): type that id in its place."
+
+
+def _not_found(populations: Populations, key: str) -> str:
+    if key not in populations.lost_ids:
+        return (
+            "is not used: no populations.tsv of that release, in results/ or under kept/, describes it in this panel."
+        )
+    nearest = populations.nearest_ids[populations.lost_ids.index(key)]
+    hint = (
+        f" The nearest is {nearest} ({(_by_id(populations.types) | _by_id(populations))[nearest]})." if nearest else ""
+    )
+    return f"is not used: its cells cannot be found again with confidence.{hint}"
 
 
 def _under_its_type(drafted: str, drafted_type: str, type_name: str) -> str:
