@@ -46,7 +46,7 @@ rule all:
         expand(rules.model.output, analysis=plan.analyses_with("model")),
         of_parts(*rules.population_tables.output, rules.sorting_gates.output.folder),
         expand(rules.findings.output, analysis=plan.analyses_with("cells")),
-        if_made("results/analyses/**/comparison", "comparison", rules.compare.input),
+        if_made("results/analyses/*/**/comparison", "comparison", rules.compare.input),
         if_made("results/**/exports/fcs/*.fcs", "export_sample/fcs", rules.export_fcs.input),
         if_made("results/**/exports/h5ad/*.h5ad", "export_sample/h5ad", rules.export_anndata.input),
 
