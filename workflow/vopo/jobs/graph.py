@@ -102,7 +102,7 @@ class Graph:
             wildcards=wildcards,
             inputs={name: _paths(files) for name, files in inputs.items()},
             params=dict(params.items()),
-            outputs={name: Path(file) for name, file in outputs.items()},
+            outputs={name: _path(file) for name, file in outputs.items()},
         )
 
 
@@ -120,7 +120,12 @@ def _unknown_names_refused(rule: Rule, wildcards: Wildcards) -> Iterator[None]:
 
 
 def _paths(files: str | list[str]) -> list[Path]:
-    return [Path(files)] if isinstance(files, str) else list(map(Path, files))
+    return [_path(files)] if isinstance(files, str) else list(map(_path, files))
+
+
+def _path(file: str) -> Path:
+    """From Python 3.12 a Path keeps the very string. Snakemake's holds its rule, which cannot go to a worker."""
+    return Path(str(file))
 
 
 def _wildcard_names(rule: Rule) -> list[str]:
