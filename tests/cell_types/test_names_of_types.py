@@ -70,6 +70,16 @@ def test_a_tumours_cells_are_told_apart_but_not_taken_for_blood():
     assert all(name.startswith("unassigned ") for name in found)
 
 
+@pytest.mark.parametrize(("spare", "expected"), [("", "CD45RA+ CD4 T cells"), (" CD27", "naive CD4 T cells")])
+def test_a_dim_stain_names_no_subset_and_gives_way_to_the_next_marker(spare, expected):
+    def dim_ccr7(cells):
+        cells[:, 0] *= 0.2
+        return cells
+
+    kinds = ["CD3 CD4 CD45RA CCR7 CD27"] * 2 + ["CD3 CD4", "CD19"]
+    assert name_each("CCR7 CD3 CD4 CD19 CD45RA" + spare, kinds, change=dim_ccr7)[0] == expected
+
+
 def test_users_rules_replace_the_built_in_ones(tmp_path):
     (tmp_path / "rules.csv").write_text("Cell type,Parent,Markers\nblasts,,\nstem-like *,blasts,CD34+\n")
     rules = read_rules(tmp_path / "rules.csv")

@@ -10,7 +10,7 @@ from vopo.cell_types.drafts import DOUBLETS, UNASSIGNED, DraftType, DraftTypes, 
 from vopo.cell_types.rules import NEGATIVE, Rule
 from vopo.cell_types.scheme import NO_GATE, Centroids, Gate, Node, Test, choose_gates, sort_centers
 from vopo.cell_types.synonyms import antigen, find_antigens
-from vopo.cell_types.thresholds import Cut, cut_among_all, cut_within, panel_scale
+from vopo.cell_types.thresholds import Cut, cut_among_all, cut_within, is_dim, panel_scale
 from vopo.cell_types.unnamed import divide_unnamed
 from vopo.clustering.pool import Pool
 from vopo.clustering.settings import Cohort
@@ -35,6 +35,8 @@ class _Usable:
     cell_type: str
     parent: str
     conditions: list[tuple[int, str]]
+    must_lack: list[int]
+    """The columns whose absence the rule cannot do without."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class _Branch:
     rows: Indices
     path: list[str]
     tests: list[Test]
+    too_dim: frozenset[int] = frozenset()
+    """The markers that can divide these cells no further."""
 
     @property
     def name(self) -> str:
@@ -68,23 +72,19 @@ class _Fitter:
         self.markers = cohort.markers
         self.columns = columns
         self.seed = seed
-        antigens = find_antigens(cohort.markers, columns)
-        self.rules = [usable for rule in rules if (usable := _in_panel(rule, antigens))]
+        self.as_written = rules
+        self.antigens = find_antigens(cohort.markers, columns)
+        self.rules = [usable for rule in rules if (usable := _in_panel(rule, self.antigens))]
         self.presumed = _presumed_lineage(rules, self.rules)
         if self.presumed:
-            self.rules.append(_Usable(self.presumed, "", []))
+            self.rules.append(_Usable(self.presumed, "", [], []))
 
         self.drawn = np.linspace(0, len(pool.counts) - 1, min(len(pool.counts), _MOST_CENTERS)).round().astype(np.intp)
         self.weights = center_shares(pool)
         self.weights /= self.weights[self.drawn].sum()
         by_marker = pool.centers[self.drawn][:, columns].T.astype(np.float64)
         self.scale = panel_scale(by_marker, self.weights[self.drawn])
-        used = {column for rule in self.rules for column, _ in rule.conditions}
-        self.among_all = {
-            column: cut_among_all(values, self.weights[self.drawn], self.scale)
-            for column, values in zip(columns, by_marker, strict=True)
-            if column in used
-        }
+        self.among_all: dict[int, Cut] = {}
         self.leaves: list[DraftType] = []
 
     def unspecific_markers(self) -> set[int]:
@@ -101,6 +101,7 @@ class _Fitter:
         return found
 
     def fit(self, branch: _Branch) -> Node:
+        branch = self._without_dim_markers(branch)
         values = self.pool.centers[branch.rows]
         gates = self._common(self._gates(branch), branch.rows)
         chosen = choose_gates(values, gates)
@@ -108,8 +109,9 @@ class _Fitter:
         children = {}
         for name in sorted(members, key=lambda name: name.casefold() == DOUBLETS):
             usual = gates[np.bincount(chosen[members[name]], self.weights[branch.rows[members[name]]]).argmax()]
+            rows = branch.rows[members[name]]
             children[name] = self.fit(
-                _Branch(branch.rows[members[name]], [*branch.path, name], [*branch.tests, *usual.tests])
+                _Branch(rows, [*branch.path, name], [*branch.tests, *usual.tests], branch.too_dim)
             )
         rest = replace(branch, rows=branch.rows[chosen == NO_GATE])
         if not branch.path:
@@ -132,8 +134,30 @@ class _Fitter:
             dropped = {min(rare, key=shares.__getitem__), *(name for name in rare if not shares[name])}
             gates = [gate for gate in gates if gate.cell_type not in dropped]
 
+    def _without_dim_markers(self, branch: _Branch) -> _Branch:
+        """A subset is not named for lacking a marker that its cells may have, dimly. Its next marker is tried."""
+        while branch.path:
+            lacked = {column for rule in self._rules(branch) for column in rule.must_lack}
+            dim = {column for column in lacked if self._is_dim(branch, column)}
+            if not dim:
+                break
+            branch = replace(branch, too_dim=branch.too_dim | dim)
+        return branch
+
+    def _is_dim(self, branch: _Branch, column: int) -> bool:
+        values = self.pool.centers[branch.rows, column]
+        return is_dim(values, self.weights[branch.rows], self.scale, self._cut(branch, column))
+
+    def _rules(self, branch: _Branch) -> list[_Usable]:
+        """For the branch's subsets."""
+        if not branch.too_dim:
+            return [rule for rule in self.rules if rule.parent == branch.name]
+        antigens = {name: column for name, column in self.antigens.items() if column not in branch.too_dim}
+        own = (rule for rule in self.as_written if rule.parent == branch.name)
+        return [usable for rule in own if (usable := _in_panel(rule, antigens))]
+
     def _gates(self, branch: _Branch) -> list[Gate]:
-        rules = [rule for rule in self.rules if rule.parent == branch.name]
+        rules = self._rules(branch)
         cuts = {column: self._cut(branch, column) for rule in rules for column, _ in rule.conditions}
         return [
             Gate(rule.cell_type, [Test(column, sign, cuts[column]) for column, sign in rule.conditions])
@@ -141,6 +165,9 @@ class _Fitter:
         ]
 
     def _cut(self, branch: _Branch, column: int) -> Cut:
+        if column not in self.among_all:
+            values = self.pool.centers[self.drawn, column].astype(np.float64)
+            self.among_all[column] = cut_among_all(values, self.weights[self.drawn], self.scale)
         among_all = self.among_all[column]
         if not branch.path:
             return among_all
@@ -167,6 +194,9 @@ class _Fitter:
     def _add_leaf(self, branch: _Branch, remark: str) -> int:
         if branch.path[0] == self.presumed:
             remark += f" The panel has no lineage marker, and its markers are those of {self.presumed}."
+        if branch.too_dim:
+            dim = ", ".join(self.markers[column] for column in sorted(branch.too_dim))
+            remark += f" Too dim in these cells to tell subsets by: {dim}."
         last = {test.column: test for test in branch.tests}
         signs = [self._sign(branch.rows, test) for test in last.values()]
         self.leaves.append(DraftType(branch.name, branch.path[:-1], signs, remark.strip()))
@@ -189,13 +219,17 @@ def _members(chosen: Indices, gates: list[Gate]) -> dict[str, Mask]:
 
 def _in_panel(rule: Rule, antigens: dict[str, int]) -> _Usable | None:
     conditions = []
+    must_lack = []
     for term in rule.terms:
         measured = [each for each in term.alternatives if antigen(each.marker) in antigens]
         if measured:
-            conditions.append((antigens[antigen(measured[0].marker)], measured[0].sign))
+            column = antigens[antigen(measured[0].marker)]
+            conditions.append((column, measured[0].sign))
+            if term.is_needed and measured[0].sign == NEGATIVE:
+                must_lack.append(column)
         elif term.is_needed:
             return None
-    return _Usable(rule.cell_type, rule.parent, conditions)
+    return _Usable(rule.cell_type, rule.parent, conditions, must_lack)
 
 
 def _presumed_lineage(rules: Sequence[Rule], usable: Sequence[_Usable]) -> str:

@@ -18,6 +18,7 @@ _NEAREST_PEAKS = 0.25
 _NEAREST_PEAKS_IF_SHALLOW = 0.45
 # Ion counts pile up at zero, which draws a valley towards it.
 _BETWEEN_PEAKS = (0.38, 0.62)
+_RAISED = 0.15  # of the way from the background to the threshold
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,13 @@ def cut_within(values: Vector, weights: Vector, scale: Scale, among_all: Cut) ->
     if valley and (not among_all.is_in_valley or valley.lower_peak < among_all.threshold < valley.upper_peak):
         return _with_levels(valley.place, values, weights, scale, is_in_valley=True)
     return among_all
+
+
+def is_dim(values: Vector, weights: Vector, scale: Scale, cut: Cut) -> bool:
+    """Whether these cells are one peak that stands off the background, yet hardly passes the threshold."""
+    middle, bright = quantiles(values, weights, [0.5, 0.9])
+    is_raised = middle - scale.background > _RAISED * (cut.threshold - scale.background)
+    return bool(not cut.is_in_valley and is_raised and bright < cut.threshold)
 
 
 def _beside_one_peak(density: Density, values: Vector, weights: Vector, scale: Scale) -> float:
