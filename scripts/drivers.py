@@ -1,45 +1,38 @@
 from pathlib import Path
 
-from vopo.explanation.drivers import Drivers, measure_populations
+from vopo.explanation.drivers import CohortDrivers, Drivers
 from vopo.features.blocks import Block
-from vopo.features.joining import join_sources, split_sources
-from vopo.features.matrices import Frequencies
+from vopo.features.joining import in_rows, join_sources, split_sources
 from vopo.files import load, save
 from vopo.model.protocol import TablePlan
+from vopo.populations.placement import side_by_side
 from vopo.populations.records import PopulationNames, Populations
-from vopo.project.design import Design
 
 
 def main(
     variables: Path,
-    features: list[Path],
     populations: list[Path],
     names: list[Path],
-    designs: dict[str, Design],
     places: dict[str, dict[str, str]],
+    baselines: dict[str, list[str]],
     tables: dict[str, TablePlan],
     drivers: Path,
-    measured: Path,
 ) -> None:
     whole = load(variables, Block)
     blocks = split_sources(whole)
     found = {label: Drivers.of_table(blocks[label], plan) for label, plan in tables.items()}
-    values = {
-        label: Block.of(own.measure(blocks[label].values), whole.samples, own.names.tolist(), source=label)
-        for label, own in found.items()
-    }
-    for part, (label, design) in enumerate(designs.items()):
+    measures = dict(blocks)
+    for part, (label, row_of) in enumerate(places.items()):
         own = load(populations[part], Populations)
         found[label] = Drivers.of_populations(
             blocks[label],
             owners=own.metacluster_populations,
-            metacluster_shares=load(features[part], Frequencies).frequency.mean(axis=0),
             names=load(names[part], PopulationNames).labels,
-            shares=own.mean_frequency,
-            is_change=bool(design.baselines),
+            state_markers=own.state_markers,
+            is_change=bool(baselines[label]),
         )
-        rows = [places[label][sample] for sample in design.samples]
-        exact = measure_populations(blocks[label], own, design)
-        values[label] = Block.of(exact, rows, found[label].names.tolist(), source=label)
-    save(drivers, Drivers.joined({label: found[label] for label in blocks}))
-    save(measured, join_sources({label: values[label] for label in blocks}, whole.samples))
+        values = side_by_side(own.frequency, own.state_means)
+        of_files = Block.of(values, own.samples, [""] * values.shape[1], source=label)
+        measures[label] = in_rows(of_files.analysed(list(row_of), baselines[label]), row_of)
+    joined = Drivers.joined({label: found[label] for label in blocks}, [len(each.names) for each in measures.values()])
+    save(drivers, CohortDrivers(joined, join_sources(measures, whole.samples).values))

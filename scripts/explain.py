@@ -3,7 +3,7 @@ from pathlib import Path
 import pandas as pd
 
 from vopo.evaluation.settings import CrossValidation
-from vopo.explanation.drivers import Drivers
+from vopo.explanation.drivers import CohortDrivers
 from vopo.explanation.reasons import Reasons
 from vopo.explanation.validated import explain_validation
 from vopo.features.blocks import Block
@@ -17,7 +17,6 @@ def main(
     variables: Path,
     validation: Path,
     drivers: Path,
-    measured: Path,
     holdout: Path | None,
     outcomes: Outcomes,
     settings: CrossValidation,
@@ -25,8 +24,7 @@ def main(
     table: Path,
 ) -> None:
     predictions = load(validation, Predictions)
-    values = load(measured, Block).values
-    found = explain_validation(load(variables, Block), load(drivers, Drivers), values, outcomes, settings, predictions)
+    found = explain_validation(load(variables, Block), load(drivers, CohortDrivers), outcomes, settings, predictions)
     save_record(reasons, found)
     every = [found, load_record(holdout, Reasons)] if holdout else [found]
     write_table(table, pd.concat(each.tabulate() for each in every))

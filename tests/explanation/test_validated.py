@@ -3,15 +3,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import vopo
 from projects import read_rows
 from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.validation import cross_validate
 from vopo.explanation import validated
-from vopo.explanation.drivers import Drivers, spread_in_classes
+from vopo.explanation.drivers import Drivers
 from vopo.explanation.validated import contribute_to_validation, weigh_splits
 from vopo.features.blocks import Block
 from vopo.outcomes.classes import Classes
 from vopo.outcomes.predictions import Predictions
+from vopo.populations.placement import side_by_side
 from vopo.simulation.features import Study
 
 GROUPS = np.arange(200) // 10
@@ -61,24 +63,37 @@ def test_later_splits_are_taken_where_the_first_all_lie_to_one_side():
     assert (weights * values[: len(weights)]).sum() == pytest.approx(50)
 
 
-def test_a_population_is_measured_by_its_metaclusters():
-    """Two solutions, of which the second cuts the first population in two. A sample lacks one metacluster's level."""
-    shares = np.array([[0.2, 0.8, 0.05, 0.15, 0.8], [0.4, 0.6, 0.1, 0.3, 0.6]])
-    levels = np.array([[2, 9, 2, np.nan, 9], [4, 9, 1, 5, 9]])
-    variables = Block.of(np.hstack([shares, levels]), ["a", "b"], list("0123456789"), source="cells")
+def test_a_driver_shows_its_populations_own_share_or_level():
+    """Two solutions, of which the second cuts the first population in two."""
+    variables = Block.of(np.zeros((2, 10)), ["a", "b"], list("0123456789"), source="cells")
     variables = replace(variables, metaclusters=np.tile(np.arange(5), 2), markers=np.repeat(["", "pS6"], 5))
     drivers = Drivers.of_populations(
-        variables,
-        owners=np.array([0, 1, 0, 0, 1]),
-        metacluster_shares=shares.mean(axis=0),
-        names=["B", "T"],
-        shares=np.array([0.3, 0.7]),
-        is_change=False,
+        variables, owners=np.array([0, 1, 0, 0, 1]), names=["B", "T"], state_markers=["pS6"], is_change=False
     )
+    measures = side_by_side(np.array([[0.2, 0.8], [0.4, 0.6]]), np.array([[[2], [9]], [[4], [8]]]))
     assert drivers.names.tolist() == ["B", "pS6 in B", "T", "pS6 in T"]
-    assert drivers.measure(variables.values) == pytest.approx(np.array([[20, 2, 80, 9], [40, 4, 60, 9]]))
-    alone = spread_in_classes(drivers.measure(variables.values), Classes("y", np.arange(2), np.arange(2), ["a", "b"]))
+    assert drivers.values(measures) == pytest.approx(np.array([[20, 2, 80, 9], [40, 4, 60, 8]]))
+    alone = drivers.spread(measures, Classes("y", np.arange(2), np.arange(2), ["a", "b"]))
     assert np.isnan(alone).all()
+
+
+def test_a_reasons_share_is_the_one_in_the_tables_also_through_the_model(finished_project):
+    results = finished_project / "results"
+    ids = {f"P{row['number']} {row['name']}": row["population"] for row in read_rows(results / "populations.tsv")}
+    shares = {row["sample"]: row for row in read_rows(results / "features/populations.tsv")}
+    reasons = [row for row in read_rows(results / "analyses/response/why.tsv") if row["sample"] in shares]
+    reasons = [row for row in reasons if row["unit"] == "% of cells"]
+    assert len(reasons) > len(shares)
+    for row in reasons:
+        assert float(row["value"]) == pytest.approx(100 * float(shares[row["sample"]][ids[row["name"]]]), rel=1e-4)
+
+    first = next(row for row in read_rows(finished_project / "data/samples.tsv") if row["sample"] in shares)
+    explained = vopo.load_model(results / "analyses/response/model.vopo").explain(
+        finished_project / "data" / first["file"]
+    )
+    explained = explained[explained["unit"] == "% of cells"]
+    expected = [100 * float(shares[first["sample"]][ids[name]]) for name in explained["name"]]
+    assert expected and explained["value"].tolist() == pytest.approx(expected, rel=1e-4)
 
 
 @pytest.mark.parametrize("analysis", ["response", "response_by_gates"])
@@ -91,15 +106,3 @@ def test_a_projects_reasons_add_up_to_its_predictions(finished_project, analysis
         assert total == pytest.approx(float(row["probability"]), abs=1e-5)
     page = (finished_project / "results/report.html").read_text()
     assert page.count(f'name="why.{analysis}"') == len(read_rows(folder / "predictions.tsv"))
-
-
-def test_a_reasons_value_is_the_share_that_the_tables_give(finished_project):
-    results = finished_project / "results"
-    ids = {f"P{row['number']} {row['name']}": row["population"] for row in read_rows(results / "populations.tsv")}
-    shares = {row["sample"]: row for row in read_rows(results / "features/populations.tsv")}
-    validated_samples = {row["sample"] for row in read_rows(results / "analyses/response/predictions.tsv")}
-    reasons = read_rows(results / "analyses/response/why.tsv")
-    of_shares = [row for row in reasons if row["unit"] == "% of cells" and row["sample"] in validated_samples]
-    assert of_shares
-    for row in of_shares:
-        assert float(row["value"]) == pytest.approx(100 * float(shares[row["sample"]][ids[row["name"]]]), rel=1e-3)

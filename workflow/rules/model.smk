@@ -8,6 +8,7 @@ use rule job as freeze with:
     input:
         pool=of_cells(rules.pool.output.pool),
         solutions=every_solution,
+        populations=of_cells(rules.populations.output.populations),
         correction=any_correction,
         variables=rules.select.output.variables,
     output:
@@ -23,15 +24,13 @@ use rule job as drivers with:
     """Group an analysis's variables under the names of populations and of tables' columns, and measure those."""
     input:
         variables="work/analyses/{analysis}/variables.npz",
-        features=of_own_parts(rules.features.output.features),
         populations=of_own_parts(rules.populations.output.populations),
         names=of_own_parts(rules.name_populations.output.names),
     output:
         drivers="work/analyses/{analysis}/drivers.npz",
-        measured="work/analyses/{analysis}/measured_drivers.npz",
     params:
-        designs=of_analysis("part_designs"),
         places=of_analysis("places"),
+        baselines=of_analysis("part_baselines"),
         tables=of_analysis("table_plans"),
 
 
@@ -88,7 +87,6 @@ use rule job as explain with:
         variables="work/analyses/{analysis}/variables.npz",
         validation=rules.validation.output.validation,
         drivers=rules.drivers.output.drivers,
-        measured=rules.drivers.output.measured,
         holdout=only_with("holdout", rules.holdout.output.reasons),
     output:
         reasons="work/analyses/{analysis}/reasons.json",

@@ -18,7 +18,7 @@ Record = TypeVar("Record")
 
 def save_record(path: Path, record: Any) -> None:
     """Store one of vopo's dataclasses. It may hold others, and enums, arrays, tables, bytes and plain containers."""
-    write_text(path, as_text(record))
+    write_text(path, json.dumps(_encode(record)))
 
 
 def load_record(path: Path, kind: type[Record]) -> Record:
@@ -26,15 +26,6 @@ def load_record(path: Path, kind: type[Record]) -> Record:
     if not isinstance(record, kind):
         raise TypeError(f"{path} holds a {type(record).__name__}, not a {kind.__name__}")
     return record
-
-
-def as_text(record: Any) -> str:
-    """For a field of a flat record."""
-    return json.dumps(_encode(record))
-
-
-def from_text(text: str) -> Any:
-    return json.loads(text, object_hook=_decode)
 
 
 def _encode(value: Any) -> Any:

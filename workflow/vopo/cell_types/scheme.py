@@ -1,6 +1,8 @@
 """A gating scheme: marker rules with their thresholds, which sorts any sample's centers into its leaves."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -50,6 +52,49 @@ class Node:
     """By the gates' cell types."""
     rest: int | Centroids | None = None
     """The leaf of the centers that no gate holds. With None they go through the gate that they miss least."""
+
+    def as_text(self) -> str:
+        """Plain JSON, since saved models hold it."""
+        return json.dumps(asdict(self), default=lambda array: array.tolist())
+
+    @staticmethod
+    def from_text(text: str) -> "Node":
+        return _read_node(**json.loads(text))
+
+    def is_sound(self, markers: int, leaves: int) -> bool:
+        tests = [test for gate in self.gates for test in gate.tests]
+        columns = [test.column for test in tests]
+        ends = [self.rest] if isinstance(self.rest, int) else []
+        if isinstance(self.rest, Centroids):
+            columns += self.rest.columns.tolist()
+            ends = self.rest.leaves.tolist()
+            if not ends or self.rest.centers.shape != (len(ends), len(self.rest.columns)):
+                return False
+        return (
+            all(test.sign in _SLACK for test in tests)
+            and all(column in range(markers) for column in columns)
+            and all(leaf in range(leaves) for leaf in ends)
+            and all(child.is_sound(markers, leaves) for child in self.children.values())
+        )
+
+
+def _read_node(gates: list[dict[str, Any]], children: dict[str, Any], rest: Any) -> Node:
+    if isinstance(rest, dict):
+        rest = Centroids(
+            np.array(rest["columns"], np.intp), np.array(rest["centers"], np.float32), np.array(rest["leaves"], np.intp)
+        )
+    elif rest is not None:
+        rest = int(rest)
+    return Node(
+        [Gate(gate["cell_type"], [_read_test(**test) for test in gate["tests"]]) for gate in gates],
+        {name: _read_node(**child) for name, child in children.items()},
+        rest,
+    )
+
+
+def _read_test(column: int, sign: str, cut: dict[str, Any]) -> Test:
+    levels = [float(cut[name]) for name in ("negative", "threshold", "positive")]
+    return Test(int(column), sign, Cut(levels[0], levels[1], levels[2], bool(cut["is_in_valley"])))
 
 
 def choose_gates(values: Matrix, gates: list[Gate], leeway: float = 1) -> Indices:

@@ -18,6 +18,7 @@ _NEAREST_PEAKS = 0.25
 _NEAREST_PEAKS_IF_SHALLOW = 0.45
 # Ion counts pile up at zero, which draws a valley towards it.
 _BETWEEN_PEAKS = (0.38, 0.62)
+_FEWEST_CENTERS = 5  # saved models hold the levels, so none may be a lone outlier's
 _RAISED = 0.15  # of the way from the background to the threshold
 
 
@@ -177,7 +178,9 @@ def _beside_one_peak(density: Density, values: Vector, weights: Vector, scale: S
 def _with_levels(threshold: float, values: Vector, weights: Vector, scale: Scale, *, is_in_valley: bool) -> Cut:
     def distance(side: int) -> float:
         beyond = side * (values - threshold)
-        median = quantiles(beyond[beyond > 0], weights[beyond > 0], [0.5])[0] if (beyond > 0).any() else 0
+        is_beyond = beyond > 0
+        are_enough = is_beyond.sum() >= _FEWEST_CENTERS
+        median = quantiles(beyond[is_beyond], weights[is_beyond], [0.5])[0] if are_enough else 0
         return float(max(median, (0.3 if side > 0 else 0.15) * scale.span))
 
     return Cut(float(threshold - distance(-1)), float(threshold), float(threshold + distance(1)), is_in_valley)

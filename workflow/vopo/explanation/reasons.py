@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from vopo.arrays import Indices, Mask, Matrix
+from vopo.arrays import Indices, Matrix
 from vopo.explanation.contributions import Contributions
 from vopo.explanation.drivers import Drivers
 from vopo.labels import class_label
@@ -24,7 +24,6 @@ HEADINGS = ["sample", "explains", "prediction", "start", "name", "value", "unit"
 class Reason:
     name: str
     value: float
-    is_estimate: bool
     unit: str
     standing: str
     """`high` or `low`, against the middle of the classes' medians."""
@@ -77,32 +76,27 @@ def give_reasons(
     contributions: Contributions,
     outputs: Indices,
     *,
-    measured: Matrix,
-    is_estimate: Mask,
+    measures: Matrix,
     drivers: Drivers,
     spread: Matrix,
     outcomes: Outcomes,
     known: dict[str, str],
     most: int | None = FEW,
 ) -> Reasons:
-    """`measured` is samples x drivers, and `known` has the samples' outcomes.
-
-    What a sample lacks counts among the rest, whatever was filled in for it.
-    """
+    """`known` has the samples' outcomes. What a sample lacks counts among the rest, whatever was filled in for it."""
     middles = pd.DataFrame(spread[..., spread.shape[2] // 2]).mean(axis=1).to_numpy()
     explained = []
-    for row, values in enumerate(measured):
+    for row, measured in enumerate(drivers.values(measures)):
         parts = contributions.parts[row, :, outputs[row]]
         start = float(contributions.start[row, outputs[row]])
         ranked = np.argsort(-np.abs(parts), kind="stable")
-        leading = ranked[(parts[ranked] != 0) & ~np.isnan(values[ranked])][:most]
+        leading = ranked[(parts[ranked] != 0) & ~np.isnan(measured[ranked])][:most]
         reasons = [
             Reason(
                 name=str(drivers.names[driver]),
-                value=float(values[driver]),
-                is_estimate=bool(is_estimate[driver]),
+                value=float(measured[driver]),
                 unit=str(drivers.units[driver]),
-                standing="high" if values[driver] > middles[driver] else "low",
+                standing="high" if measured[driver] > middles[driver] else "low",
                 contribution=float(parts[driver]),
                 spread=spread[driver].tolist(),
             )

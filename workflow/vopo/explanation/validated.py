@@ -6,7 +6,7 @@ from vopo.arrays import Indices, Matrix, random_stream
 from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.splits import draw_splits
 from vopo.explanation.contributions import Contributions, contribute
-from vopo.explanation.drivers import Drivers, spread_in_classes
+from vopo.explanation.drivers import CohortDrivers
 from vopo.explanation.reasons import Reasons, explained_outputs, give_reasons
 from vopo.features.blocks import Block
 from vopo.learners.choice import choose_learner
@@ -18,22 +18,16 @@ SPLITS = 40
 
 
 def explain_validation(
-    variables: Block,
-    drivers: Drivers,
-    measured: Matrix,
-    outcomes: Outcomes,
-    settings: CrossValidation,
-    predictions: Predictions,
+    variables: Block, cohort: CohortDrivers, outcomes: Outcomes, settings: CrossValidation, predictions: Predictions
 ) -> Reasons:
-    """`measured` has each sample's exact value of each driver."""
+    drivers = cohort.drivers
     return give_reasons(
         variables.samples,
         contribute_to_validation(variables, drivers.groups, outcomes, settings, predictions),
         explained_outputs(outcomes, predictions),
-        measured=measured,
-        is_estimate=np.zeros(len(drivers.names), dtype=bool),
+        measures=cohort.measures,
         drivers=drivers,
-        spread=spread_in_classes(measured, outcomes),
+        spread=drivers.spread(cohort.measures, outcomes),
         outcomes=outcomes,
         known=dict(zip(variables.samples, outcomes.labels, strict=True)),
     )

@@ -83,7 +83,8 @@ def read(archive: Archive) -> Model:
     if description["explains"]:
         drivers = archive.record(Drivers, "drivers")
         spread = archive.array("spread").astype(float)
-        require(drivers.is_sound(sum(widths)) and spread.shape == (len(drivers.names), outputs, len(QUANTILES)))
+        require(drivers.is_sound(sum(widths), sum(source.measures for source in sources.values())))
+        require(spread.shape == (len(drivers.names), outputs, len(QUANTILES)))
     if sheet := description["sheet"]:
         sheet = SheetColumns(**sheet | {"joining": Joining(**sheet["joining"])})
     return Model(sources, chain, question, calibration, drivers, spread, sheet)

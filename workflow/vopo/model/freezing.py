@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vopo.arrays import Mask
+from vopo.arrays import Mask, Matrix
 from vopo.clustering.pool import Pool
 from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import FittedSolution, Solution
@@ -17,6 +17,9 @@ from vopo.features.rows import rows_of
 from vopo.model.novelty import find_range
 from vopo.model.protocol import Protocol
 from vopo.model.sources import CellSource
+from vopo.populations.placement import Sorter
+from vopo.populations.records import Placement
+from vopo.populations.recurrence import UNGROUPED
 
 FEWEST_CELLS = 5
 _SAME_PLACE = 1e-4  # in deviations of a marker
@@ -37,6 +40,7 @@ def freeze_cells(
     cohort: Cohort,
     pool: Pool,
     solutions: Sequence[FittedSolution],
+    placement: Placement,
     correction: Correction | None,
 ) -> FrozenCells:
     """`samples` are those behind the `variables`, baselines included, and `cohort` names the pool's rows and columns.
@@ -49,7 +53,8 @@ def freeze_cells(
     own_counts = pool.counts * np.isin(pool.owners, rows)
     own_cells = np.concatenate([np.bincount(each.labels, own_counts, len(each.centers)) for each in solutions])
     kept = (is_stored & (own_cells >= FEWEST_CELLS))[variables.metaclusters]
-    if not (kept.any() and all(map(np.any, are_anonymous))):
+    groups = placement.metacluster_groups[is_stored]
+    if not (kept.any() and (groups != UNGROUPED).any() and all(map(np.any, are_anonymous))):
         raise InputError(
             f"Hardly any metacluster has {FEWEST_CELLS} cells, so a saved model would be a list of cells.\n"
             "Lower metaclustering.clusters, or check that the gates leave enough cells."
@@ -60,7 +65,16 @@ def freeze_cells(
     ]
     renumbered = replace(variables, metaclusters=(np.cumsum(is_stored) - 1)[variables.metaclusters])
     recipe = Recipe.behind(renumbered.columns(kept), stored, cohort)
-    return FrozenCells(CellSource(protocol, recipe, find_range(pool, rows, recipe), correction), kept)
+    means = np.vstack([_mean_cells(solution, pool) for solution in solutions])[is_stored]
+    sorter = Sorter(replace(placement, metacluster_groups=groups), means)
+    return FrozenCells(CellSource(protocol, recipe, find_range(pool, rows, recipe), correction, sorter), kept)
+
+
+def _mean_cells(solution: FittedSolution, pool: Pool) -> Matrix:
+    """Of each metacluster. The project has medians of example cells instead, and one of those may be a cell."""
+    size = len(solution.centers)
+    totals = np.column_stack([np.bincount(solution.labels, pool.counts * each, size) for each in pool.centers.T])
+    return (totals / np.bincount(solution.labels, pool.counts, size).clip(1)[:, None]).astype(np.float32)
 
 
 def _are_anonymous(solution: FittedSolution, pool: Pool) -> Mask:

@@ -71,6 +71,15 @@ class Model:
             ]
         )
 
+    def measures(self, rows: Rows) -> Matrix:
+        gaps = {label: np.full(source.measures, np.nan) for label, source in self.sources.items()}
+        return np.array(
+            [
+                np.concatenate([row[label].measures if label in row else gaps[label] for label in gaps])
+                for row in rows.values()
+            ]
+        )
+
     def predict(self, rows: Rows) -> Predictions:
         predicted = self.chain.predict(self.values(rows))
         if self.calibration:
@@ -87,8 +96,7 @@ class Model:
             list(rows),
             contributions.through(self.calibration.apply) if self.calibration else contributions,
             explained_outputs(outcomes, self.predict(rows)),
-            measured=self.drivers.measure(values),
-            is_estimate=self.drivers.is_estimated,
+            measures=self.measures(rows),
             drivers=self.drivers,
             spread=self.spread,
             outcomes=outcomes,

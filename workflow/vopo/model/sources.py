@@ -14,12 +14,14 @@ from vopo.cells.matching import find_marker
 from vopo.cells.reading import Reading
 from vopo.cells.survey import read_like_cohort
 from vopo.clustering.centers import SampleCenters, find_centers
+from vopo.clustering.pool import pool_centers
 from vopo.correction.alignment import Alignment, Correction, align_batch, draw_cells
 from vopo.correction.samples import checked_yardstick, correct_centers
 from vopo.features.blocks import Block
 from vopo.features.recipe import Recipe
 from vopo.model.novelty import CohortRange, Novelty, TableRange
 from vopo.model.protocol import Protocol, TablePlan
+from vopo.populations.placement import Sorter
 from vopo.project.joining import PartFiles
 from vopo.project.panel import used_markers
 from vopo.workspaces.matching import Samples
@@ -30,6 +32,8 @@ class Measured:
     """One source's part of one row."""
 
     values: Vector
+    measures: Vector
+    """What its reasons show: a table's values, or the populations' shares and means."""
     novelty: Novelty
     cells: int = 0
 
@@ -42,6 +46,8 @@ class CellSource:
     recipe: Recipe
     cohort: CohortRange
     correction: Correction | None = None
+    sorter: Sorter | None = None
+    """A model of format 1 has none."""
     workspace: Samples | None = None
     """The gates of the files to be predicted, where they have their own. It is not saved."""
 
@@ -49,6 +55,10 @@ class CellSource:
     def width(self) -> int:
         widths = {"frequency": 1, "functional": len(self.recipe.state)}
         return self.recipe.selected.size * sum(widths[kind] for kind in set(self.recipe.kinds))
+
+    @property
+    def measures(self) -> int:
+        return self.sorter.count * (1 + len(self.recipe.state)) if self.sorter else 0
 
     def reading(self, path: Path) -> Reading:
         return read_like_cohort(path, self.protocol.panel, **self.protocol.cells, workspace=self.workspace)
@@ -85,9 +95,16 @@ class CellSource:
 
     def measure(self, sample: SampleCenters, baseline: SampleCenters | None = None) -> Measured:
         block = self.recipe.describe({"sample": sample})
+        measures = self._measure_populations(sample)
         if baseline:
+            measures -= self._measure_populations(baseline)
             block = block.change_since(self.recipe.describe({"baseline": baseline}))
-        return Measured(block.values[0], self.cohort.judge(sample, self.recipe), int(sample.counts.sum()))
+        return Measured(block.values[0], measures, self.cohort.judge(sample, self.recipe), int(sample.counts.sum()))
+
+    def _measure_populations(self, sample: SampleCenters) -> Vector:
+        if not self.sorter:
+            return np.empty(0)
+        return self.sorter.measure(pool_centers([sample]), self.recipe.solutions, self.recipe.state)[0]
 
     def measure_rows(self, files: PartFiles, centers: Mapping[str, SampleCenters]) -> dict[str, Measured]:
         """`centers` are by sample."""
@@ -103,10 +120,14 @@ class TableSource(TablePlan):
     def width(self) -> int:
         return sum(len(excerpt.columns) for excerpt in self.excerpts)
 
+    @property
+    def measures(self) -> int:
+        return self.width
+
     def measure(self, variables: Block) -> dict[str, Measured]:
         """By row, for those that have any value."""
         return {
-            row: Measured(values, self.cohort.judge(values, variables.names))
+            row: Measured(values, values, self.cohort.judge(values, variables.names))
             for row, values in zip(variables.samples, variables.values, strict=True)
             if not np.isnan(values).all()
         }

@@ -13,6 +13,8 @@ from vopo.model.archive import Archive, Entries, arrays_of, require
 from vopo.model.novelty import CohortRange, TableRange
 from vopo.model.protocol import Excerpt, Protocol
 from vopo.model.sources import CellSource, Source, TableSource
+from vopo.populations.placement import Sorter
+from vopo.populations.records import Landmarks, Placement
 from vopo.project.config import config_schema
 from vopo.project.panel import Marker, state_columns, used_markers
 from vopo.tables.frozen import FrozenTable
@@ -29,7 +31,12 @@ def source_entries(source: Source) -> Entries:
         arrays |= arrays_of(solution, f"solution{number}")
     if source.correction:
         arrays |= arrays_of(StoredCorrection.of(source.correction), "correction")
+    if source.sorter:
+        placement = source.sorter.placement
+        arrays |= arrays_of(source.sorter, "sorter") | arrays_of(placement, "placement")
+        arrays |= arrays_of(placement.landmarks, "landmarks")
     description = {
+        "scheme": source.sorter and source.sorter.placement.scheme,
         "protocol": asdict(source.protocol) | {"features": source.recipe.kinds},
         "corrected": source.correction is not None,
         "views": [solution.view for solution in source.recipe.solutions],
@@ -73,8 +80,14 @@ def _read_cells(archive: Archive, description: dict[str, Any]) -> CellSource:
         stored = archive.record(StoredCorrection, "correction")
         require(stored.is_sound(len(recipe.markers)))
         correction = stored.unpacked()
+    sorter = None
+    if scheme := description.get("scheme"):
+        landmarks = archive.record(Landmarks, "landmarks")
+        placement = archive.record(Placement, "placement", scheme=scheme, landmarks=landmarks)
+        sorter = archive.record(Sorter, "sorter", placement=placement)
+        require(sorter.is_sound(sum(len(each.centers) for each in recipe.solutions), len(recipe.markers)))
     return CellSource(
-        Protocol(panel, protocol["cells"], Clustering(**protocol["clustering"])), recipe, cohort, correction
+        Protocol(panel, protocol["cells"], Clustering(**protocol["clustering"])), recipe, cohort, correction, sorter
     )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from vopo.arrays import Vector, random_stream
-from vopo.explanation.drivers import Drivers, spread_in_classes
+from vopo.explanation.drivers import CohortDrivers
 from vopo.features.blocks import Block
 from vopo.features.joining import is_present, split_sources
 from vopo.files import load
@@ -30,7 +30,7 @@ def train_from_files(
         training,
         load(variables, Block),
         [load_record(path, FrozenCells) for path in frozen],
-        load(drivers, Drivers),
+        load(drivers, CohortDrivers),
         load(calibrated, Calibrated).calibration if calibrated else None,
     )
 
@@ -39,7 +39,7 @@ def train_model(
     training: Training,
     variables: Block,
     cells: Sequence[FrozenCells],
-    drivers: Drivers,
+    measured: CohortDrivers,
     calibration: Calibration | None,
 ) -> Model:
     """`cells` has each source that is no table, in turn."""
@@ -55,7 +55,7 @@ def train_model(
             sources[label] = frozen.source
             kept[variables.sources == label] = frozen.kept
     variables = variables.columns(kept)
-    drivers = drivers.columns(kept)
+    drivers = measured.drivers.columns(kept)
 
     outcomes = training.outcomes
     learner = choose_learner(training.classifier, trees=training.trees)
@@ -67,7 +67,7 @@ def train_model(
         question=Question(outcomes.take(np.arange(0)), outcomes.targets().mean(axis=0), from_baseline),
         calibration=calibration,
         drivers=drivers,
-        spread=spread_in_classes(drivers.measure(variables.values), outcomes),
+        spread=drivers.spread(measured.measures, outcomes),
         sheet=training.sheet,
     )
 

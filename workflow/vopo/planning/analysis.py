@@ -64,8 +64,8 @@ class PlannedAnalysis:
         return {part.label: dict(zip(part.design.samples, part.rows, strict=True)) for part in self.parts.values()}
 
     @property
-    def part_designs(self) -> dict[str, Design]:
-        return {part.label: part.design for part in self.parts.values()}
+    def part_baselines(self) -> dict[str, list[str]]:
+        return {part.label: part.design.baselines for part in self.parts.values()}
 
     @property
     def training(self) -> Training:

@@ -10,21 +10,21 @@ from vopo.cell_types.drafts import DraftTypes
 from vopo.cell_types.evidence import find_lineages, shared_signs, word_evidence
 from vopo.cell_types.fitting import find_types
 from vopo.cell_types.rules import Rule, read_rules
-from vopo.cell_types.scheme import sort_centers
+from vopo.cell_types.scheme import Node, sort_centers
 from vopo.cell_types.steadiness import steadiness
 from vopo.clustering.pool import Pool, PooledCenters
 from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import FittedSolution, Solution
-from vopo.populations.clusters import Clusters, Ensemble, assign_groups, find_clusters
+from vopo.populations.clusters import Clusters, Ensemble, find_clusters
 from vopo.populations.earlier import Recovered, jaccard, recover
 from vopo.populations.ids import POPULATION, TYPE, key_for, numbered
 from vopo.populations.merging import Merged, merge
 from vopo.populations.naming import draft_nested_names
 from vopo.populations.nesting import nest
+from vopo.populations.placement import Sorter
 from vopo.populations.profiles import center_shares, cross, frequencies_and_means, median_profiles
 from vopo.populations.records import CellTypes, Placement, Populations
 from vopo.project.earlier_populations import EarlierPopulations
-from vopo.records import as_text, from_text
 
 _DRAWS = 5001
 
@@ -72,7 +72,7 @@ def find_populations(
         metacluster_types=np.vstack(ensemble.tables(types.labels)).argmax(axis=1),
         metacluster_profiles=clusters.metacluster_profiles,
         placement=Placement(
-            as_text(draft.scheme),
+            draft.scheme.as_text(),
             leaves.labels,
             clusters.metacluster_groups,
             recovered.landmarks,
@@ -88,16 +88,12 @@ def find_populations(
 def place_types(sample: PooledCenters, populations: Populations) -> Indices:
     """The type of each center of a sample that was kept out, by the rule that placed the others."""
     placement = populations.placement
-    return placement.leaf_types[sort_centers(sample.centers, from_text(placement.scheme))]
+    return placement.leaf_types[sort_centers(sample.centers, Node.from_text(placement.scheme))]
 
 
 def place_sample(sample: PooledCenters, solutions: Sequence[Solution], populations: Populations) -> Indices:
     """Likewise, the population of each."""
-    placement = populations.placement
-    ensemble = Ensemble.placing(sample, solutions)
-    groups = assign_groups(sample, ensemble, placement.metacluster_groups, populations.metacluster_profiles)
-    leaves = sort_centers(sample.centers, from_text(placement.scheme))
-    return placement.piece_populations[leaves, groups, placement.landmarks.nearest(sample.centers)]
+    return Sorter(populations.placement, populations.metacluster_profiles).place(sample, solutions)
 
 
 def _divide(
@@ -133,7 +129,7 @@ def _overlaps(pool: Pool, landmarks: Indices, recovered: Recovered, subsets: Ind
 
 def _describe(pool: Pool, cohort: Cohort, merged: Merged, labels: Indices, prefix: str) -> dict[str, Any]:
     """What types and populations have in common."""
-    frequency, state_means = frequencies_and_means(pool, labels, cohort.state)
+    frequency, state_means = frequencies_and_means(pool, labels, cohort.state, len(merged.keys))
     return {
         "ids": numbered(merged.keys, prefix),
         "drafted_names": merged.names,

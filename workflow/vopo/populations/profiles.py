@@ -38,8 +38,10 @@ def cross(rows: Indices, columns: Indices, shape: tuple[int, int], weights: Vect
     return np.bincount(np.ravel_multi_index((rows, columns), shape), weights, shape[0] * shape[1]).reshape(shape)
 
 
-def frequencies_and_means(pool: Pool, labels: Indices, state: Sequence[int]) -> tuple[Matrix, Matrix]:
-    shape = (len(pool.means), labels.max() + 1)
+def frequencies_and_means(
+    pool: PooledCenters, labels: Indices, state: Sequence[int], subsets: int
+) -> tuple[Matrix, Matrix]:
+    shape = (len(pool.means), subsets)
     cells = cross(pool.owners, labels, shape, pool.counts)
     totals = np.empty((*shape, len(state)))
     for place, marker in enumerate(state):
