@@ -63,7 +63,7 @@ def recover(
     own = []
     for key, each in named.items():
         if is_sure[each] and overlaps[:, each].max() >= SAME_CELLS:
-            aliases[key] = keys[overlaps[:, each].argmax()]
+            aliases[key] = keys[int(overlaps[:, each].argmax())]
         elif is_sure[each]:
             own.append(each)
     return Recovered(
