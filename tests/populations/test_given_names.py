@@ -5,11 +5,14 @@ import pytest
 from vopo.clustering.pool import pool_centers
 from vopo.clustering.settings import Cohort
 from vopo.errors import InputError
+from vopo.populations.census import Counted, Tally
 from vopo.populations.consensus import find_populations, place_sample, place_types
 from vopo.populations.ids import merges_in
 from vopo.populations.keys import key_table, type_table
 from vopo.populations.renaming import rename
 from vopo.project.earlier_populations import find_earlier_populations
+from vopo.spreadsheet.settings import ListedCells
+from vopo.spreadsheet.statistics import cell_worksheets
 
 
 def named(cohort, given, project=None):
@@ -118,3 +121,16 @@ def test_an_earlier_name_is_not_placed_where_the_scale_has_changed(cohort, tmp_p
 def test_an_id_that_was_never_drafted_is_refused(cohort):
     with pytest.raises(InputError, match=f"names.tsv names P1-000000.*mean {cohort.populations.ids[0]}"):
         rename(cohort.populations, {"P1-000000": "Mine"}, "names.tsv")
+
+
+def test_the_workbook_counts_every_subset_of_a_lineage_in_it(cohort):
+    naive = [id_of(cohort.populations.types, f"naive {each} T cells") for each in ("CD4", "CD8")]
+    found, names = named(cohort, dict.fromkeys(naive, "naive T cells"))
+    tallies = [Tally(each.frequency, each.state_means, each.state_means) for each in (found.types, found)]
+    listed = ListedCells("", {"sample": found.samples}, {}, "none", is_corrected=False)
+    sheets = {
+        each.title: each.values for each in cell_worksheets(listed, Counted(found.samples, *tallies), found, names)
+    }
+    shares = sheets["Type % of cells"]
+    by_hand = 100 * shares["naive T cells"] / shares.filter(like="T cells").sum(axis=1)
+    assert sheets["Type % of lineage"]["naive T cells"].to_numpy() == pytest.approx(by_hand.to_numpy())

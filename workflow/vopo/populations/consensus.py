@@ -156,6 +156,7 @@ def _describe_types(
         recurrence=np.where(is_gated, steadiness(pool, draft, merged.labels, seed=seed), ensemble.recurrence(labels)),
         parent_frequency=common["frequency"] @ is_kin.T,
         lineages=lineages,
+        is_kin=is_kin,
         is_named=np.array([len(part) > 1 or part[0].is_named for part in parts]),
         evidence=[word_evidence(part, cohort.markers) for part in parts],
         wanted=np.array([each.wanted for each in signs]),

@@ -46,6 +46,8 @@ class CellTypes(Subsets):
     """From the type markers alone, in the order of the marker rules."""
 
     lineages: list[str]
+    is_kin: Mask
+    """Types x types: whether the column's type is part of the row's parent."""
     is_named: Mask
     """False for unassigned cells and likely doublets."""
     evidence: list[str]

@@ -21,12 +21,10 @@ def cell_worksheets(
     listed: ListedCells, counted: Counted, populations: Populations, names: PopulationNames
 ) -> list[Worksheet]:
     """Those of the types, and then those of the populations."""
-    is_kin = np.equal.outer(populations.types.lineages, populations.types.lineages)
-    lineages = is_kin | (is_kin.sum(axis=0) == 1)
     sheets = _Sheets(listed, counted, populations.state_markers)
     in_lineage = "its lineage, such as all CD4 T cells; or of all cells, where it is a whole lineage"
     return [
-        *sheets.of_level("Type", counted.types, names.type_names, "lineage", in_lineage, lineages),
+        *sheets.of_level("Type", counted.types, names.type_names, "lineage", in_lineage, populations.types.is_kin.T),
         *sheets.of_level("Population", counted.populations, names.names, "type", "its cell type", populations.holds),
     ]
 
