@@ -27,7 +27,7 @@ def draw_population_markers(gallery: Gallery, populations: Populations, names: P
     shade(heat, medians, scale)
     rule_squares(heat, *medians.shape)
     name_columns(heat, [shorten(populations.markers[column], 16) for column in columns], rotation=90)
-    name_rows(heat, [population_label(names, row) for row in rows])
+    name_rows(heat, [population_label(names, int(row)) for row in rows])
     if 0 < is_state.sum() < len(columns):
         heat.axvline(np.count_nonzero(~is_state) - 0.5, color="white", linewidth=3)
     figure.colorbar(

@@ -43,6 +43,7 @@ def plan_parts(
     telling_apart = [*project.config.get("specimen", []), *project.config["analyses"][name]["baseline"]]
     planned = {}
     for folder, part in zip(_folders([part.label for part in parts]), parts, strict=True):
+        assert project.sheet is not None  # there are files
         source = sources[part.source]
         own = features if source.cohort.state else replace(features, kinds=["frequency"])
         samples = [sample for sample in part.design.samples if sample in scored]

@@ -101,6 +101,10 @@ def compare_populations(
         for column, (subset, measure) in enumerate(np.ndindex(shape))
         if measures.applies[subset, measure] or kinds[measure] is Measure.SHARE
     ]
+    over_visits = None
+    if follow_up:
+        adjusted = shown.without(nuisance.matrix, keeping=follow_up.groups_at_visits)
+        over_visits = follow_up.summarise(adjusted, design.subjects)
     differences = Differences(
         source=source,
         samples=design.samples,
@@ -116,8 +120,7 @@ def compare_populations(
         frequency_effect=contrast.frequency_effect,
         level_effect=contrast.level_effect,
         is_change=bool(design.baselines),
-        courses=follow_up
-        and follow_up.summarise(shown.without(nuisance.matrix, keeping=follow_up.groups_at_visits), design.subjects),
+        courses=over_visits,
     )
     return Tested(part, differences, _as_columns(repeated, shape), _as_columns(repeated_courses, shape))
 
@@ -148,7 +151,7 @@ class _Shown:
         fitted = np.zeros_like(tested)
         wanted = np.full(tested.shape[1:], nuisance.shape[1] > 1)
         for places, columns, _ in Question(self.design.outcomes, nuisance).by_presence(tested, wanted):
-            present = ~np.isnan(tested[:, *places][:, 0])
+            present = ~np.isnan(tested[:, places[0][0], places[1][0]])
             known = orthonormal(nuisance[present] - nuisance[present].mean(axis=0))
             kept = np.column_stack([np.ones(len(columns)), keeping[present]])
             fitted[np.flatnonzero(present)[:, None], *places] = known @ slopes(known, columns, kept)
@@ -230,7 +233,7 @@ def _courses(
     for subset, measure in np.ndindex(clearest.shape):
         course = _comparison(changes, (subset, measure), contrast)
         if course.wording:
-            change = f"change {spans[clearest[subset, measure]]}"
+            change = f"change {spans[int(clearest[subset, measure])]}"
             course = replace(course, direction=f"{change} {course.direction}", wording=f"{change} {course.wording}")
         courses[subset, measure] = course
     return courses

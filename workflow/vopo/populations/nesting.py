@@ -60,8 +60,8 @@ class _Division:
         self._ensemble = ensemble.among(members)
         self._sizes = sizes
         shares = center_shares(pool)[members]
-        self._totals = np.stack([np.bincount(self._clusters, shares * each, len(sizes)) for each in own.centers.T], 1)
-        self._totals /= spans
+        totals = [np.bincount(self._clusters, shares * each, len(sizes)) for each in own.centers.T]
+        self._totals = np.column_stack(totals) / spans
 
         self.of_clusters = np.arange(len(sizes))
         self._keep(is_sizeable | (sizes == sizes.max()))

@@ -124,7 +124,7 @@ def _outcome_changes(labels_of: Mapping[tuple[str, str], list[str]]) -> bool:
 
 def _counted(places: Mapping[str, int], series: Sequence[Sequence[str]]) -> dict[str, int]:
     """Where subjects have days of their own, each one's first, second and later visits are set side by side."""
-    counted = {}
+    counted: dict[str, int] = {}
     for samples in series:
         own = sorted({places[sample] for sample in samples if sample in places})
         counted |= {sample: own.index(places[sample]) for sample in samples if sample in places}
