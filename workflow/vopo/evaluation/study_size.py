@@ -9,7 +9,7 @@ from vopo.arrays import Vector
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.classes import POSITIVE, Classes
 from vopo.outcomes.quantity import Quantity
-from vopo.outcomes.scores import Z95, effective_subjects
+from vopo.outcomes.scores import Z95, auc_variance, effective_subjects
 from vopo.outcomes.survival import Survival
 
 POWER = 0.8
@@ -56,19 +56,14 @@ def _deviation(outcomes: Classes | Survival, truth: float, subjects: Vector) -> 
     """Of the score in studies of these sizes, by the variance that the holdout's interval uses."""
     growth = subjects / effective_subjects(outcomes.subjects)
     if isinstance(outcomes, Survival):
-        shape = _auc_variance(truth, subjects / 2, subjects / 2) / _auc_variance(0.5, subjects / 2, subjects / 2)
+        shape = auc_variance(truth, subjects / 2, subjects / 2) / auc_variance(0.5, subjects / 2, subjects / 2)
         return np.sqrt(outcomes.variance_at_chance() / growth * shape)
     variances = []
     for label in [POSITIVE] if outcomes.is_binary else np.unique(outcomes.values):
         cases = effective_subjects(outcomes.subjects[outcomes.values == label])
         others = effective_subjects(outcomes.subjects[outcomes.values != label])
-        variances.append(_auc_variance(truth, growth * cases, growth * others))
+        variances.append(auc_variance(truth, growth * cases, growth * others))
     return np.sqrt(np.mean(variances, axis=0))
-
-
-def _auc_variance(truth: float, cases: Vector, others: Vector) -> Vector:
-    shape = 1 + ((cases + others) / 2 - 1) * ((1 - truth) / (2 - truth) + truth / (1 + truth))
-    return truth * (1 - truth) * shape / (cases * others)
 
 
 def _fewest(is_enough: Vector) -> int | None:

@@ -11,7 +11,7 @@ from vopo.outcomes.base import Outcomes, Shortage, TableColumns, middle_of_split
 from vopo.outcomes.levels import number_levels
 from vopo.outcomes.matched import matched_auc
 from vopo.outcomes.predictions import Predictions
-from vopo.outcomes.scores import Z95, Accuracy, Estimate, Metric, effective_subjects, wilson
+from vopo.outcomes.scores import Z95, Accuracy, Estimate, Metric, auc_variance, effective_subjects, wilson
 
 if TYPE_CHECKING:
     from vopo.outcomes.contrasts import Contrast
@@ -134,11 +134,9 @@ class Classes(Outcomes):
         return np.array([POSITIVE]) if self.is_binary else np.unique(self.values)
 
     def _auc_variance(self, truth: Vector, positive: Mask) -> Vector:
-        """Hanley and McNeil's, made symmetric in the two groups."""
         cases = effective_subjects(self.subjects[positive])
         others = effective_subjects(self.subjects[~positive])
-        shape = 1 + ((cases + others) / 2 - 1) * ((1 - truth) / (2 - truth) + truth / (1 + truth))
-        return truth * (1 - truth) * shape / (cases * others)
+        return auc_variance(truth, cases, others)
 
     def _call_columns(self, predictions: Predictions) -> TableColumns:
         columns = {"predicted": np.array(self.classes)[call_classes(predictions)]}

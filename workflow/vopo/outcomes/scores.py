@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vopo.arrays import Indices
+from vopo.arrays import Indices, Vector
 
 Z95 = 1.959964
 
@@ -75,6 +75,12 @@ def wilson(share: float, count: float) -> Estimate:
     centre = (share + pull / 2) / (1 + pull)
     margin = (pull * share * (1 - share) + pull**2 / 4) ** 0.5 / (1 + pull)
     return Estimate(share, max(min(centre - margin, share), 0.0), min(max(centre + margin, share), 1.0))
+
+
+def auc_variance(truth: float | Vector, cases: float | Vector, others: float | Vector) -> Vector:
+    """Hanley and McNeil's, made symmetric in the two groups."""
+    shape = 1 + ((cases + others) / 2 - 1) * ((1 - truth) / (2 - truth) + truth / (1 + truth))
+    return np.asarray(truth * (1 - truth) * shape / (cases * others))
 
 
 def effective_subjects(subjects: Indices) -> float:

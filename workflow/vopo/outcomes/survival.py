@@ -8,7 +8,7 @@ import numpy as np
 from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.outcomes.base import Outcomes, Shortage, TableColumns, middle_of_splits
 from vopo.outcomes.predictions import Predictions
-from vopo.outcomes.scores import Z95, Metric, effective_subjects
+from vopo.outcomes.scores import Z95, Metric, auc_variance, effective_subjects
 
 if TYPE_CHECKING:
     from vopo.outcomes.contrasts import Contrast
@@ -77,9 +77,8 @@ class Survival(Outcomes):
         if not self.can_be_scored():
             return 0.0, 1.0
         truth = np.arange(10001) / 10000
-        others = effective_subjects(self.subjects) / 2 - 1
-        shape = truth * (1 - truth) * (1 + others * ((1 - truth) / (2 - truth) + truth / (1 + truth)))
-        variance = self.variance_at_chance() * shape / shape[len(truth) // 2]
+        half = effective_subjects(self.subjects) / 2
+        variance = self.variance_at_chance() * auc_variance(truth, half, half) / auc_variance(0.5, half, half)
         plausible = truth[(score - truth) ** 2 <= Z95**2 * inflation * variance]
         return float(plausible.min(initial=score)), float(plausible.max(initial=score))
 
