@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from analyses import analyse
-from vopo.evaluation.findings import Census, HoldoutSummary
+from vopo.evaluation.findings import Headcount, HoldoutSummary
 from vopo.evaluation.published import published_summary
 from vopo.evaluation.summary import list_analyses
 from vopo.evaluation.tables import overview_table
@@ -21,7 +21,7 @@ LEANING_BATCHES = np.where(np.arange(60) < 10, 1 - IS_CASE, IS_CASE).astype(str)
 
 
 def holdout(low, outside_cohort=0):
-    return HoldoutSummary(Census.of(DESIGN), Estimate(0.8, low, 0.9), None, outside_cohort, "On the holdout.")
+    return HoldoutSummary(Headcount.of(DESIGN), Estimate(0.8, low, 0.9), None, outside_cohort, "On the holdout.")
 
 
 def published(summary, others=0):

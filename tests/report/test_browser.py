@@ -175,7 +175,7 @@ CONFOUNDED = {"verdict": Verdict.CONFOUNDED, "adjustment": Adjustment(["site"], 
     ids=["no evidence", "confounded", "three classes", "survival", "untested quantity"],
 )
 def test_every_kind_of_result_can_be_explored(visit, finished, tmp_path, outcomes, in_summary, groups):
-    holdout = HoldoutSummary(finished.analysis.summary.census, Estimate(0.9, 0.7, 0.97), None, 0, "On the holdout.")
+    holdout = HoldoutSummary(finished.analysis.summary.headcount, Estimate(0.9, 0.7, 0.97), None, 0, "On the holdout.")
     style = FigureStyle(classes={"yes": "#ff0000", "severe": "#ff0000"})
     asked = replace(finished, style=style).asking(outcomes, tmp_path, holdout=holdout, **in_summary)
     page = visit(asked.render())

@@ -114,7 +114,7 @@ def test_a_caution_is_not_repeated_for_a_second_analysis_or_as_a_note(finished):
 def test_the_holdout_is_shown_beside_the_cross_validated_score(finished):
     summary = finished.analysis.summary
     accuracy = Accuracy({"a": Estimate(1.0, 0.5, 1.0), "b": Estimate(0.75, 0.3, 0.95)})
-    holdout = HoldoutSummary(summary.census, Estimate(0.9, 0.7, 0.97), accuracy, 0, "On 6 holdout samples.")
+    holdout = HoldoutSummary(summary.headcount, Estimate(0.9, 0.7, 0.97), accuracy, 0, "On 6 holdout samples.")
     text = words(finished.render(summary=replace(summary, holdout=holdout)))
     assert text.index("On 6 holdout samples.") < text.index("How sure is it?")
     assert "Holdout samples AUC 0.90 0.70 to 0.97 Sensitivity 75% 30 to 95" in text

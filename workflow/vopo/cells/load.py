@@ -11,7 +11,7 @@ from vopo.cells.cleaning.cleaner import Cleaner, no_cleaning
 from vopo.cells.cleaning.views import GateViews
 from vopo.cells.events import read_header
 from vopo.cells.header import BLOCK_VALUES, Store
-from vopo.cells.reading import Gate, Reading
+from vopo.cells.reading import Bounds, Reading
 from vopo.errors import InputError
 
 _LOGICLE_DECADES = 4.5
@@ -180,7 +180,7 @@ def _finite_rows(values: Matrix) -> Mask:
     return np.ones(len(values), bool) if finite.all() else np.asarray(finite.all(axis=1))  # the first is quicker
 
 
-def _within(gates: list[Gate], values: Matrix) -> Mask:
+def _within(gates: list[Bounds], values: Matrix) -> Mask:
     inside = np.ones(len(values), bool)
     for gate, gated in zip(gates, values.T, strict=True):
         if gate["above"] is not None:

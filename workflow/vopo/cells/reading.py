@@ -18,7 +18,7 @@ from vopo.project.panel import Marker, used_markers
 MASS_COFACTOR = 5.0
 
 
-class Gate(TypedDict):
+class Bounds(TypedDict):
     column: int
     above: float | None
     below: float | None
@@ -35,7 +35,7 @@ class Reading:
     transform: str
     spillover_columns: list[int] = field(default_factory=list)
     spillover: list[list[float]] = field(default_factory=list)
-    gates: list[Gate] = field(default_factory=list)
+    gates: list[Bounds] = field(default_factory=list)
     cleaning: CleaningPlan | None = None
     population: Population | None = None
     amplify_floats: bool = False
@@ -77,7 +77,7 @@ def plan_reading(
         if problems:
             raise InputError(*problems)
     bounds = [
-        Gate(column=column_of[marker], above=gate.get("above"), below=gate.get("below"))
+        Bounds(column=column_of[marker], above=gate.get("above"), below=gate.get("below"))
         for marker, gate in zip(gated, gates.values(), strict=True)
     ]
     columns = [column_of[marker] for marker in used]

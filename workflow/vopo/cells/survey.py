@@ -14,7 +14,7 @@ from vopo.cells.header import Header
 from vopo.cells.matching import adopt_labels, match_markers, names_its_markers
 from vopo.cells.names import detector, fold, is_mass_cytometry
 from vopo.cells.problems import FileProblems
-from vopo.cells.reading import Gate, Reading, applied_transform, gated_markers, plan_reading
+from vopo.cells.reading import Bounds, Reading, applied_transform, gated_markers, plan_reading
 from vopo.cells.scales import looks_like_ion_counts
 from vopo.cells.spillover import Spillover, read_spillover
 from vopo.cells.value_checks import (
@@ -193,7 +193,7 @@ def _valid_gates(panel: list[Marker], gates: dict, problems: FileProblems) -> di
     return {}
 
 
-def _record(header: Header, reading: Reading, atlas_gates: list[Gate]) -> SurveyedFile:
+def _record(header: Header, reading: Reading, atlas_gates: list[Bounds]) -> SurveyedFile:
     atlas_reading = replace(reading, gates=reading.gates + atlas_gates)
     return SurveyedFile(reading, atlas_reading, header.events, header.date, header.instrument)
 

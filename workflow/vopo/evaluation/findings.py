@@ -17,7 +17,7 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Census:
+class Headcount:
     """The samples behind a score."""
 
     samples: int
@@ -102,7 +102,7 @@ class Gain:
 
 @dataclass(frozen=True)
 class HoldoutSummary:
-    census: Census
+    headcount: Headcount
     """Of the holdout samples that have an outcome."""
     score: Estimate | None
     """None unless they have more than one outcome."""
@@ -113,7 +113,7 @@ class HoldoutSummary:
 
 
 @dataclass(frozen=True)
-class Measures:
+class CallRates:
     """Means and deviations over the resamples. None for what they could not measure."""
 
     accuracy: float | None
@@ -126,8 +126,8 @@ class Measures:
 
 @dataclass(frozen=True)
 class MethodScore:
-    out_of_bag: Measures
-    resubstitution: Measures
+    out_of_bag: CallRates
+    resubstitution: CallRates
 
 
 @dataclass(frozen=True)
@@ -163,7 +163,7 @@ class SourceScores:
 @dataclass(frozen=True)
 class Summary:
     outcome: str
-    census: Census
+    headcount: Headcount
     metric: Metric
     score: Estimate
     accuracy: Accuracy | None

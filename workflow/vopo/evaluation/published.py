@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from vopo.evaluation.findings import Census, HoldoutSummary, OverviewRow, Significance, SourceScore, Summary, Verdict
+from vopo.evaluation.findings import Headcount, HoldoutSummary, OverviewRow, Significance, SourceScore, Summary, Verdict
 from vopo.outcomes.scores import Accuracy, Estimate
 
 Keys = dict[str, object]
@@ -10,7 +10,7 @@ Keys = dict[str, object]
 
 def published_summary(summary: Summary, among_others: OverviewRow) -> Keys:
     keys: Keys = {
-        **_census(summary.outcome, summary.census),
+        **_headcount(summary.outcome, summary.headcount),
         **_estimate(summary.metric.key, summary.score),
         "p_value": summary.p_value,
         "verdict": summary.verdict,
@@ -32,17 +32,17 @@ def published_summary(summary: Summary, among_others: OverviewRow) -> Keys:
     return keys
 
 
-def _census(outcome: str, census: Census) -> Keys:
+def _headcount(outcome: str, headcount: Headcount) -> Keys:
     keys: Keys = {
         "outcome": outcome,
-        "samples": census.samples,
-        "subjects": census.subjects,
-        "left_out": census.left_out,
+        "samples": headcount.samples,
+        "subjects": headcount.subjects,
+        "left_out": headcount.left_out,
     }
-    if census.classes:
-        keys["classes"] = census.classes
-    if census.positive is not None:
-        keys["positive"] = census.positive
+    if headcount.classes:
+        keys["classes"] = headcount.classes
+    if headcount.positive is not None:
+        keys["positive"] = headcount.positive
     return keys
 
 
@@ -111,7 +111,7 @@ def _source(summary: Summary, source: SourceScore) -> Keys:
 
 def _holdout(summary: Summary, holdout: HoldoutSummary) -> Keys:
     return {
-        **_census(summary.outcome, holdout.census),
+        **_headcount(summary.outcome, holdout.headcount),
         "outside_cohort": holdout.outside_cohort,
         "sentence": holdout.sentence,
         **_estimate(summary.metric.key, holdout.score),

@@ -10,7 +10,15 @@ from vopo.evaluation.adjustment import adjust
 from vopo.evaluation.batch_cautions import cautions_of_batches
 from vopo.evaluation.cautions import cautions_among_analyses, cautions_of_outliers, find_cautions
 from vopo.evaluation.equal_cells import EqualCells
-from vopo.evaluation.findings import Census, HoldoutSummary, MethodScores, Overview, OverviewRow, SourceScores, Summary
+from vopo.evaluation.findings import (
+    Headcount,
+    HoldoutSummary,
+    MethodScores,
+    Overview,
+    OverviewRow,
+    SourceScores,
+    Summary,
+)
 from vopo.evaluation.null_models import NullModels
 from vopo.evaluation.significance import PermutationChunk, conclude_tests, holm
 from vopo.evaluation.verdict import explain, reach_verdict
@@ -43,7 +51,7 @@ def summarise(
     adjustment = adjust(design, predictions, equal)
     summary = Summary(
         outcome=outcomes.name,
-        census=Census.of(design),
+        headcount=Headcount.of(design),
         metric=outcomes.metric,
         score=score,
         accuracy=outcomes.accuracy(predictions),
@@ -86,8 +94,8 @@ def _row(name: str, summary: Summary, adjusted_p_value: float | None) -> Overvie
         p_value=summary.p_value,
         adjusted_p_value=adjusted_p_value,
         verdict=summary.verdict,
-        samples=summary.census.samples,
-        subjects=summary.census.subjects,
+        samples=summary.headcount.samples,
+        subjects=summary.headcount.subjects,
         sentence=summary.sentence,
         holdout=summary.holdout.sentence if summary.holdout else "",
         cautions=cautions_among_analyses(summary, adjusted_p_value),

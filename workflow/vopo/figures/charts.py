@@ -13,7 +13,7 @@ from vopo.figures.layout import moved_by, panels
 from vopo.figures.marks import GUIDE, add_legend, name_columns, name_rows
 from vopo.figures.style import HALF_WIDTH, WIDTH, points
 from vopo.labels import shorten_all
-from vopo.outcomes.charts import Band, Chart, Dots, Guide, Line, Lineup, Mark, Notches, Plot, Tally
+from vopo.outcomes.charts import Band, Chart, CountTable, Dots, Guide, Line, Lineup, Mark, Notches, Plot
 
 MOST_NAMED = 70
 
@@ -88,7 +88,7 @@ def draw_plot(axes: Axes, plot: Plot, colours: Sequence[str]) -> None:
         add_legend(axes, named, [line.get_gid() or "" for line in named])
 
 
-def _draw_tally(axes: Axes, tally: Tally, colours: Sequence[str]) -> None:
+def _draw_tally(axes: Axes, tally: CountTable, colours: Sequence[str]) -> None:
     def write(text: str, place: float, row: int, **style: Any) -> None:
         below = axes.get_xaxis_transform() + moved_by(axes, 0, -_TALLY_DROP - row * _TALLY_ROW)
         axes.text(place, 0, text, transform=below, size=points(7), va="center", **style)

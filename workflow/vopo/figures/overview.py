@@ -127,7 +127,7 @@ def _draw_evidence(gallery: Gallery, row: FigureBase, chart: Chart, summary: Sum
         above = axes.get_yaxis_transform() + moved_by(axes, 0, 5.5)
         words = f"{shorten(label, 34)}: {score.value:.2f}"
         axes.text(0, place, words, transform=above, size=points(6.5), bbox=BADGE, in_layout=False, zorder=2)
-    _entitle(axes, f"{summary.census.samples:,} samples\nfrom {summary.census.subjects:,} subjects")
+    _entitle(axes, f"{summary.headcount.samples:,} samples\nfrom {summary.headcount.subjects:,} subjects")
     return [*panels, (axes, pd.DataFrame({"predictor": label} | vars(score) for label, score, _ in predictors))]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from vopo.clustering.centers import SampleCenters
-from vopo.evaluation.findings import Census, HoldoutSummary
+from vopo.evaluation.findings import Headcount, HoldoutSummary
 from vopo.model.model import Model
 from vopo.model.protocol import Holdout
 from vopo.model.sources import CellSource, Measured, Rows
@@ -41,8 +41,8 @@ def summarise_holdout(model: Model, rows: Rows, design: Design) -> HoldoutSummar
     outside_cohort = sum(any(each.novelty.unusual for each in row.values()) for row in rows.values())
     if not outcomes.can_be_scored():
         sentence = f"{len(rows)} holdout samples were predicted. Scoring them needs more than one outcome."
-        return HoldoutSummary(Census.of(design), None, None, outside_cohort, sentence)
+        return HoldoutSummary(Headcount.of(design), None, None, outside_cohort, sentence)
     predictions = model.predict({row: rows[row] for row in design.samples})
     score = outcomes.estimate(predictions.pooled(), inflation=1)
     sentence = f"On {len(outcomes)} holdout samples: {outcomes.metric.describe(score)}."
-    return HoldoutSummary(Census.of(design), score, outcomes.accuracy(predictions), outside_cohort, sentence)
+    return HoldoutSummary(Headcount.of(design), score, outcomes.accuracy(predictions), outside_cohort, sentence)

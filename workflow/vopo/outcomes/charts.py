@@ -107,7 +107,7 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Tally:
+class CountTable:
     """Rows of numbers beneath a plot, with a column at each of the x axis's ticks."""
 
     title: str
@@ -122,7 +122,7 @@ class Plot:
     marks: list[Mark]
     title: str = ""
     same_scales: bool = False
-    tally: Tally | None = None
+    tally: CountTable | None = None
     group: int | None = None
     """The one that it is about, where a chart has a plot for each."""
 

@@ -8,7 +8,7 @@ from scipy.stats import CensoredData, ecdf
 
 from vopo.arrays import Mask, Matrix, Vector
 from vopo.labels import shorten
-from vopo.outcomes.charts import Axis, Band, Chart, Counts, Dots, Guide, Levels, Line, Mark, Notches, Plot, Tally
+from vopo.outcomes.charts import Axis, Band, Chart, Counts, CountTable, Dots, Guide, Levels, Line, Mark, Notches, Plot
 from vopo.outcomes.portrayals import Portrayal, with_interval
 from vopo.outcomes.scores import Estimate
 from vopo.outcomes.survival import Survival
@@ -60,7 +60,7 @@ class SurvivalPortrayal(Portrayal):
             y=Axis("Share without the event", (-0.02, 1.02)),
             marks=marks,
             title=f"Concordance {with_interval(score)}",
-            tally=Tally("Number at risk", ticks.tolist(), counts),
+            tally=CountTable("Number at risk", ticks.tolist(), counts),
         )
         caption = (
             "Kaplan-Meier curves of the subjects above and below the median cross-validated risk, with 95% bands. A "

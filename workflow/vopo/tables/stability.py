@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
-from vopo.evaluation.findings import Measures, MethodScore, MethodScores
+from vopo.evaluation.findings import CallRates, MethodScore, MethodScores
 from vopo.tables.bootstrap import Resamples
 from vopo.tables.methods import FITTERS
 
@@ -39,9 +39,9 @@ def performance(by_resample: pd.DataFrame) -> pd.DataFrame:
 def method_scores(performance: pd.DataFrame) -> MethodScores:
     table = performance.set_index(["method", "estimate"])
 
-    def measures(method: str, estimate: str) -> Measures:
+    def measures(method: str, estimate: str) -> CallRates:
         row = table.loc[method, estimate]
-        return Measures(**{name: None if np.isnan(value) else float(value) for name, value in row.items()})
+        return CallRates(**{name: None if np.isnan(value) else float(value) for name, value in row.items()})
 
     return MethodScores(
         {method: MethodScore(measures(method, "out_of_bag"), measures(method, "resubstitution")) for method in METHODS}
