@@ -171,9 +171,8 @@ def simulate(study: Study, design: Design, visits: Visits | None, cases: Vector,
     holds = np.arange(len(LINEAGES))[:, None] == TYPES
     type_counts = counts @ holds.T
     type_levels = holds @ (counts[..., None] * levels) / np.maximum(type_counts, 1)[..., None]
-    in_lineage = type_counts @ (LINEAGES[:, None] == LINEAGES)
-    of_lineage = np.where(np.bincount(LINEAGES)[LINEAGES] > 1, in_lineage, CELLS)
-    types = _subsets("C", type_counts, of_lineage, type_levels)
+    is_kin = (LINEAGES[:, None] == LINEAGES) | (np.bincount(LINEAGES)[LINEAGES] == 1)[:, None]
+    types = _subsets("C", type_counts, type_counts @ is_kin.T, type_levels) | {"is_kin": is_kin}
     return SimpleNamespace(
         **_subsets("P", counts, type_counts[:, TYPES], levels),
         types=SimpleNamespace(**types, lineages=[f"lineage {each}" for each in LINEAGES], is_named=LINEAGES >= 0),

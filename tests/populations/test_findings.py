@@ -32,6 +32,19 @@ def test_one_change_makes_one_finding_at_its_own_level(study):
     assert findings.ranked[0].cell_type == 0
 
 
+def test_a_share_of_a_lineage_mirrors_a_type_that_lies_deeper_in_it():
+    populations, design, cases = cohort_of(Study(subjects=80))
+    types = populations.types
+    types.lineages[:2] = ["inner", "inner"]
+    types.is_kin[:2, 2] = False
+    types.frequency[cases == 1, 0] *= 4
+    types.parent_frequency[:, :3] = types.frequency @ types.is_kin[:3].T
+    findings = findings_of(populations, design)
+    mirror = row_of(findings, 2, measure=Measure.SHARE_OF_PARENT)
+    assert mirror.test.p_value < 1e-4
+    assert 2 not in [row.cell_type for row in findings.ranked]
+
+
 def test_a_share_of_the_parent_is_tested_as_scipy_would():
     populations, design, cases = cohort_of(Study(subjects=20, effect="population grows"))
     row = row_of(findings_of(populations, design), 0, RARE, Measure.SHARE_OF_PARENT)

@@ -32,8 +32,8 @@ class Measures:
     """The type that each subset is, or lies in."""
     populations: Indices
     """The population that each subset after the types is."""
-    parents: Indices
-    """A number that is the same for the populations of one type, and for the types of one lineage."""
+    is_kin: Mask
+    """Subsets x subsets: whether the column is part of the row's parent, and like the row a type or a population."""
     applies: Mask
     """Subsets x measures: false for a share that is always 1, or always that of all cells."""
 
@@ -53,14 +53,17 @@ class Measures:
         applies = np.ones((shares.shape[1], LEVELS.start + levels.shape[2]), bool)
         applies[:, SHARE] = (cells < found.cells[:, None]).any(axis=0)
         applies[:, OF_PARENT] = (parent_cells < found.cells[:, None]).any(axis=0) & (cells < parent_cells).any(axis=0)
-        lineages = [types.lineages.index(lineage) for lineage in types.lineages]
+        of_subsets = np.concatenate([np.arange(len(types.ids)), found.population_types[populations]])
+        is_population = np.arange(len(of_subsets)) >= len(types.ids)
+        is_kin = (of_subsets[:, None] == of_subsets) & np.outer(is_population, is_population)
+        is_kin[: len(types.ids), : len(types.ids)] = types.is_kin
         return cls(
             values=np.dstack([shares, of_parent, levels]),
             half_cell=0.5 / np.maximum(np.column_stack(typical), FEWEST_CELLS),
             cells=found.cells,
-            types=np.concatenate([np.arange(len(types.ids)), found.population_types[populations]]),
+            types=of_subsets,
             populations=populations,
-            parents=np.concatenate([lineages, len(types.ids) + found.population_types[populations]]).astype(np.intp),
+            is_kin=is_kin,
             applies=applies,
         )
 

@@ -106,7 +106,7 @@ class _Changes:
     def _mirrored(self, subset: int) -> list[int]:
         """The siblings that move the other way within the parent, and further among all cells."""
         sizes = np.ptp(self.trends[:, SHARE], axis=1)
-        siblings = np.flatnonzero((self.measures.parents == self.measures.parents[subset]) & (sizes > sizes[subset]))
+        siblings = np.flatnonzero(self.measures.is_kin[subset] & (sizes > sizes[subset]))
         return [
             sibling
             for sibling in siblings.tolist()
