@@ -102,6 +102,7 @@ def test_tubes_that_share_their_runs_give_one_batch_and_others_one_each(tmp_path
     assert batches(lambda number, tube: f"{tube}{number // 4}") == {"run": ["T0"] * 4 + ["T1"] * 4}
     crossed = batches(lambda number, tube: number // 4 if tube == "T" else number // 2 % 2)
     assert crossed == {"run of T": list("00001111"), "run of B": list("10110011")}
+    assert batches(lambda number, tube: number // 4 if tube == "T" else 0) == {"run": list("00001111")}
 
 
 def test_a_specimen_is_held_out_whole(tmp_path):

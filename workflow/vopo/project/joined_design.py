@@ -125,6 +125,8 @@ def _merge(by_part: Mapping[str, Mapping[str, dict[str, Level]]], rows: list[str
             else:
                 renamed = {level_of[row]: twin[row] for row in level_of.keys() & twin.keys()}
                 twin |= {row: renamed.get(level, level) for row, level in level_of.items()}
+        # a part that was run in one batch has nothing to allow for
+        distinct = {label: level_of for label, level_of in distinct.items() if len(set(level_of.values())) > 1}
         for label, level_of in distinct.items():
             # A level of their own would mark the rows that lack a part, which gives them no batch effect anyway.
             ((commonest, _),) = Counter(level_of.values()).most_common(1)
