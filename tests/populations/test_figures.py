@@ -47,8 +47,8 @@ def test_every_figure_comes_with_its_numbers_whatever_the_names(cohort, atlas, t
     assert [len(list(tmp_path.glob(f"*.{kind}"))) for kind in ("png", "pdf", "tsv")] == [10, 10, 10]
     dots = pd.read_csv(tmp_path / "population_frequencies.tsv", sep="\t").head(16)
     assert dots["name"].str.startswith("$\\bad{").all()
-    shares = {"% of cells": populations.frequency, "% of parent": populations.share_of_parent}[dots["measure"][0]]
-    assert dots["value"].to_numpy() == pytest.approx(100 * shares[:, cohort.planted])
+    whole = {"% of cells": 1, "% of parent": populations.parent_frequency[:, cohort.planted]}[dots["measure"][0]]
+    assert dots["value"].to_numpy() == pytest.approx(100 * populations.frequency[:, cohort.planted] / whole)
     assert pd.read_csv(tmp_path / "atlas_groups.tsv", sep="\t")["outcome"].value_counts().nunique() == 1
 
 

@@ -36,7 +36,7 @@ def test_populations_nest_in_their_types_and_are_named_after_them(cohort):
     naive = types.drafted_names.index("naive CD4 T cells")
     of_cells = np.array(types.drafted_names)[types.labels[cohort.centers[cohort.owners == 0]]]
     by_hand = np.sum(of_cells == "naive CD4 T cells") / np.sum(np.char.find(of_cells, "CD4 T") >= 0)
-    assert types.share_of_parent[0, naive] == pytest.approx(by_hand)
+    assert types.frequency[0, naive] / types.parent_frequency[0, naive] == pytest.approx(by_hand)
     row = type_table(populations, rename(populations, {}, "")).iloc[naive]
     assert row["lineage"] == "CD4 T cells"
     assert all(f"{sign} (" in row["evidence"] for sign in ("CD3+", "CD4+", "CD8-", "CD45RA+", "CCR7+"))

@@ -35,11 +35,6 @@ class Subsets:
     def mean_frequency(self) -> Vector:
         return self.frequency.mean(axis=0)
 
-    @property
-    def share_of_parent(self) -> Matrix:
-        """NaN where a sample has no cell of the parent."""
-        return self.frequency / np.where(self.parent_frequency > 0, self.parent_frequency, np.nan)
-
 
 @dataclass(frozen=True)
 class CellTypes(Subsets):
