@@ -5,8 +5,7 @@ import numpy as np
 from vopo.figures.colours import INK, SEQUENTIAL, colour_scale
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import add_panels, blank_figure
-from vopo.figures.marks import lying_bars, name_columns, name_rows, rule_squares, shade
-from vopo.figures.palettes import many_colours
+from vopo.figures.marks import frequency_bars, name_columns, name_rows, rule_squares, shade
 from vopo.figures.style import WIDTH
 from vopo.labels import shorten
 from vopo.populations.keys import type_table
@@ -37,10 +36,5 @@ def draw_type_markers(gallery: Gallery, populations: Populations, names: Populat
         scale, ax=heat, location="top", shrink=0.35, aspect=22, pad=0.01, extend="max", label="Median, transformed"
     )
 
-    percents = 100 * types.mean_frequency
-    lying_bars(bars, percents, facecolor=many_colours(len(percents)))
-    for row, percent in enumerate(percents):
-        bars.text(percent, row, f" {percent:.2g}" if percent < 10 else f" {percent:.0f}", size=6, va="center")
-    bars.set(xticks=[], xlim=(0, 1.4 * percents.max()), ylim=(len(percents) - 0.5, -0.5), xlabel="% of cells")
-    bars.spines[:].set_visible(False)
+    frequency_bars(bars, types.mean_frequency)
     gallery.add("cell_type_markers", figure, type_table(populations, names))

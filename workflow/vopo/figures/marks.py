@@ -12,9 +12,10 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from vopo.arrays import Matrix
+from vopo.arrays import Matrix, Vector
 from vopo.figures.colours import MUTED
 from vopo.figures.layout import NAME_BELOW, moved_by
+from vopo.figures.palettes import many_colours
 from vopo.figures.style import points
 from vopo.labels import shorten_all
 
@@ -68,6 +69,16 @@ def lying_bars(axes: Axes, lengths: ArrayLike, *, width: float = 0.8, **style: A
     axes.add_collection(bars)
     axes.autoscale_view()
     return bars
+
+
+def frequency_bars(axes: Axes, frequencies: Vector) -> None:
+    """Beside the rows of a heat map, each in its subset's colour and with its percentage."""
+    percents = 100 * frequencies
+    lying_bars(axes, percents, facecolor=many_colours(len(percents)))
+    for row, percent in enumerate(percents):
+        axes.text(percent, row, f" {percent:.2g}" if percent < 10 else f" {percent:.0f}", size=6, va="center")
+    axes.set(xticks=[], xlim=(0, 1.4 * percents.max()), ylim=(len(percents) - 0.5, -0.5), xlabel="% of cells")
+    axes.spines[:].set_visible(False)
 
 
 def shade(axes: Axes, values: ArrayLike, scale: ScalarMappable, *, missing: str = "white") -> None:

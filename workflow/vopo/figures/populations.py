@@ -6,8 +6,7 @@ from vopo.figures.atlas import population_label
 from vopo.figures.colours import SEQUENTIAL, colour_scale
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import add_panels, blank_figure
-from vopo.figures.marks import lying_bars, name_columns, name_rows, rule_squares, shade
-from vopo.figures.palettes import many_colours
+from vopo.figures.marks import frequency_bars, name_columns, name_rows, rule_squares, shade
 from vopo.figures.style import WIDTH
 from vopo.labels import shorten
 from vopo.populations.keys import key_table
@@ -34,10 +33,5 @@ def draw_population_markers(gallery: Gallery, populations: Populations, names: P
         scale, ax=heat, location="top", shrink=0.35, aspect=22, pad=0.01, extend="max", label="Median, transformed"
     )
 
-    percents = 100 * populations.mean_frequency
-    lying_bars(bars, percents, facecolor=many_colours(len(rows)))
-    for row, percent in enumerate(percents):
-        bars.text(percent, row, f" {percent:.2g}" if percent < 10 else f" {percent:.0f}", size=6, va="center")
-    bars.set(xticks=[], xlim=(0, 1.4 * percents.max()), ylim=(len(rows) - 0.5, -0.5), xlabel="% of cells")
-    bars.spines[:].set_visible(False)
+    frequency_bars(bars, populations.mean_frequency)
     gallery.add("population_markers", figure, key_table(populations, names))
