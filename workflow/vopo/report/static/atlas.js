@@ -13,7 +13,8 @@ const NO_VALUE = "#a9b2bd";
 const [TYPES, POPULATIONS] = [0, 1];
 
 /** All that the explorer shows. `chosen` is a layer and a code in it, and `test` a key among the tests. */
-let view = { made: atlas.made, tube: 0, layer: TYPES, chosen: null, test: null };
+const pageDate = document.querySelector(".dated time").dateTime;
+let view = { made: pageDate, tube: 0, layer: TYPES, chosen: null, test: null };
 
 for (const tube of atlas.tubes) {
   tube.places = Float32Array.from(unpack(tube.places, 2 * tube.cells), (at) => inset(at / 65535));
