@@ -5,6 +5,7 @@ from statistics import median
 
 from vopo.arrays import Matrix
 from vopo.correction.settings import Grouping
+from vopo.project.quoting import quoted
 
 PLAIN_AUC = 0.8
 _MARKERS_NAMED = 3
@@ -54,15 +55,13 @@ class BatchEffect:
         return [name for name, after in self.after.distances.items() if after > _WORSENED_BY * max(before[name], usual)]
 
     def advice(self) -> str:
-        """What to write. A column's name is quoted where YAML would need it."""
+        """What to write in the config."""
         if not self.grouping.is_column:
             return (
                 f"Put each sample's {self.grouping.name} in a column of the sheet named batch, "
                 "and add `correction: {batch: batch}` to config/config.yaml."
             )
-        name = self.grouping.name
-        typed = name if name.replace(" ", "_").isidentifier() else "'" + name.replace("'", "''") + "'"
-        return f"Add `correction: {{batch: {typed}}}` to config/config.yaml."
+        return f"Add `correction: {{batch: {quoted(self.grouping.name)}}}` to config/config.yaml."
 
 
 @dataclass(frozen=True)

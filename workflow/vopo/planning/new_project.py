@@ -8,8 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-import yaml
-
 from vopo.cells.draft import Draft, draft_panel
 from vopo.cells.events import read_header
 from vopo.cells.reading import Reading, plan_reading
@@ -29,6 +27,7 @@ from vopo.project.numbers import with_decimal_points
 from vopo.project.outcome import is_mostly_numbers
 from vopo.project.panel import write_panel
 from vopo.project.parts import CELLS
+from vopo.project.quoting import quoted
 from vopo.project.sample_files import file_text, readable
 from vopo.project.sheet import Sheet, read_sheet
 from vopo.project.subjects import subject_like_columns
@@ -156,8 +155,8 @@ def _add_tubes(
     for tube, draft in drafts.items():
         project.writers[f"panel_{tube}.tsv"] = partial(write_panel, markers=draft.panel)
         project.decisions.extend(f"Tube {tube}: {note}" for note in draft.notes)
-        top.append(f"  {_quoted(tube)}: config/panel_{tube}.tsv")
-    top.append(f"tube: {_quoted(tubes.column)}  # the sheet's column that names each file's tube")
+        top.append(f"  {quoted(tube)}: config/panel_{tube}.tsv")
+    top.append(f"tube: {quoted(tubes.column)}  # the sheet's column that names each file's tube")
     subject = sheet.find(analysis.get("subject", "subject"))
     stems = {} if subject else specimens_from_names(sheet, tubes, files)
     columns |= tubes.new_columns | stems
@@ -176,7 +175,7 @@ def _add_tubes(
 def _suggest_join(sheet: Sheet, analysis: Settings) -> list[str]:
     subject = sheet.find(analysis.get("subject", "subject"))
     return [
-        f"To predict from all of a subject's files at once, add `join: {_quoted(column)}` to the analysis."
+        f"To predict from all of a subject's files at once, add `join: {quoted(column)}` to the analysis."
         for column in (stimulation_columns(sheet, [subject]) if subject else [])
         if column != analysis["outcome"]
     ]
@@ -190,8 +189,8 @@ def _cell_settings(drafts: list[Draft], gates: NewGates | None) -> list[str]:
         lines.append("compensate: none  # the files are partly transformed, so their matrix is a leftover")
     if gates:
         unused = "" if gates.population else "# "
-        name = _quoted(gates.population or "Live")
-        lines.append(f"{unused}workspace: {_quoted(gates.workspace)}")
+        name = quoted(gates.population or "Live")
+        lines.append(f"{unused}workspace: {quoted(gates.workspace)}")
         lines.append(f"{unused}population: {name}  # a gate's name, or the end of its path")
     return ["cells:", *(f"  {line}" for line in lines)] if lines else []
 
@@ -335,7 +334,7 @@ def _add_config(project: NewProject, top: list[str], analysis: Settings, workspa
 
 def _analysis_lines(name: str, analysis: Settings) -> list[str]:
     keys = [key for key in _COMMENTS if key in analysis]
-    return [f"  {_quoted(name)}:", *(f"    {key}: {_typed(analysis[key])}  # {_COMMENTS[key]}" for key in keys)]
+    return [f"  {quoted(name)}:", *(f"    {key}: {_typed(analysis[key])}  # {_COMMENTS[key]}" for key in keys)]
 
 
 def _analysis_name(outcome: str) -> str:
@@ -345,10 +344,4 @@ def _analysis_name(outcome: str) -> str:
 
 def _typed(value: str | list[str]) -> str:
     names = [value] if isinstance(value, str) else value
-    return _quoted(names[0]) if len(names) == 1 else f"[{', '.join(map(_quoted, names))}]"
-
-
-def _quoted(text: str) -> str:
-    if re.fullmatch(r"[A-Za-z/][\w/.-]*", text) and yaml.safe_load(text) == text:
-        return text
-    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=float("inf")).strip()
+    return quoted(names[0]) if len(names) == 1 else f"[{', '.join(map(quoted, names))}]"

@@ -1,6 +1,5 @@
 """What an analysis must be told before it runs, because without it noise would pass for a signal."""
 
-import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -20,6 +19,7 @@ from vopo.project.config import Settings
 from vopo.project.design import Design
 from vopo.project.events import event_column, events_beside
 from vopo.project.handling import Nature, SplittingColumn, names_handling, splitting_columns
+from vopo.project.quoting import quoted
 from vopo.project.sheet import Sheet, file_stem, without_suffix
 from vopo.project.stems import common_parts, possible_stems
 from vopo.project.summary import counted
@@ -43,7 +43,7 @@ class Remedy:
         if self.new_column:
             return f"A column {self.column} was drawn from the names, as {self.reason}. Check it in the sheet."
         undo = "write `event: none` if no time is censored" if self.key == "event" else "if it does not, use `harmless`"
-        return f"Wrote `{self.key}: {_typed(self.column)}`, as {self.reason}; {undo}."
+        return f"Wrote `{self.key}: {quoted(self.column)}`, as {self.reason}; {undo}."
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def _censoring(sheet: Sheet, design: Design) -> Iterator[Stop]:
     yield Stop(
         f"{sheet.path}: {time} looks like a time to an event, and {' or '.join(events)} like whether the event was "
         "seen.\nAs a plain quantity, it would be predicted by whatever goes with the length of follow-up. Add "
-        f"{' or '.join(f'`event: {_typed(event)}`' for event in events)} to the analysis; or, if no time is censored, "
+        f"{' or '.join(f'`event: {quoted(event)}`' for event in events)} to the analysis; or, if no time is censored, "
         "`event: none`.",
         remedy,
     )
@@ -177,7 +177,7 @@ def _handling(sheet: Sheet, settings: Settings, design: Design, column: Splittin
     key = "covariates" if column.is_number else "batch"
 
     def with_it(key: str) -> str:
-        return f"`{key}: [{', '.join(map(_typed, [*settings[key], name]))}]`"
+        return f"`{key}: [{', '.join(map(quoted, [*settings[key], name]))}]`"
 
     return Stop(
         f"{sheet.path}: {reason}, and the analysis does not name it.\n"
@@ -198,8 +198,3 @@ def profile_of_cells(cells: Matrix) -> Vector:
     if not len(cells):
         return np.full(2 * cells.shape[1], np.nan)
     return np.concatenate([cells.mean(axis=0), cells.std(axis=0)])
-
-
-def _typed(name: str) -> str:
-    """As YAML reads it, inside a list too."""
-    return name if name.isidentifier() else json.dumps(name, ensure_ascii=False)

@@ -9,6 +9,7 @@ import numpy as np
 from vopo.arrays import Mask, Matrix, Vector
 from vopo.errors import InputError
 from vopo.project.design import Design
+from vopo.project.quoting import quoted
 from vopo.project.words import words_of
 from vopo.tables.annotations import Matched
 from vopo.tables.headers import names_cells, words_of_time
@@ -42,7 +43,7 @@ def check_no_leak(path: Path, matched: Matched, design: Design) -> None:
             telling.append(name)
     are_the_gates = len(telling) > _MOST_LONE and len(doubtful) >= _NEARLY_ALL * len(_variables(matched))
     if telling and not are_the_gates:
-        names = ", ".join(map(_quoted, telling))
+        names = ", ".join(map(quoted, telling))
         raise InputError(
             f"{path}: the column {names} alone gives {design.outcome} almost perfectly, and nothing shows that it "
             "was measured in the cells.\n"
@@ -162,8 +163,3 @@ def _p_value(first: Vector, second: Vector) -> float:
     """Two-sided, by the normal approximation to their correlation under permutation."""
     z = abs(_correlation(first, second)) * math.sqrt(len(first) - 1)
     return math.erfc(z / math.sqrt(2))
-
-
-def _quoted(name: str) -> str:
-    """As YAML reads it inside a list."""
-    return name if name.isidentifier() else "'" + name.replace("'", "''") + "'"
