@@ -50,6 +50,8 @@ def test_an_event_is_understood_in_its_usual_spellings(event, censored):
         *[("status", "2", "1"), ("status", "1", "2"), ("status", "D", "A"), ("status", "dead", "relapse")],
         *[("censored", "0", "1"), ("CNSR", "0", "1"), ("alive", "no", "yes"), ("vital_status", "0", "1")],
         *[("event_free", "no", "yes"), ("survival", "0", "1"), ("status", "dead", "dead of other causes")],
+        *[("status", "progression", "no disease progression"), ("status", "relapsed", "never relapsed")],
+        *[("status", "Rezidiv", "kein Rezidiv"), ("status", "relapse: yes", "relapse: no")],
     ],
 )
 def test_an_ambiguous_event_is_never_guessed_and_positive_settles_it(header, event, censored):

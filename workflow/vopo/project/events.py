@@ -29,6 +29,10 @@ _STILL_WAITING = re.compile(
     rf"\b(alive|living|survivor|survived|censor\w*|remission|ned|awd|ongoing|lost|ltfu|lebend|lebt|vivant|vivo)\b"
     rf"|\b(no|not|non|without) ?({_EVENT})\b|free$"
 )
+# Beside an event's name, as in "no disease progression" or "dead of other causes", these may mean censored.
+_DOUBT = re.compile(
+    r"\b(other|unrelated|no|not|non|none|never|without|free|absent|neg|negative|false|kein\w*|nicht|ohne|pas|sans)\b"
+)
 # Under these headers a 1 or a yes may well mean that nothing happened.
 _CONTRARY_HEADER = re.compile(rf"{_STILL_WAITING.pattern}|\b(cens|cnsr|vital)\b|\bfree\b(?! surv)|^survival$")
 _ENDPOINT = r"os|pfs|rfs|dfs|efs|dss|lfs|dmfs|pfi|dfi|tte|ttp|ttr|surv|survival|survie|überleben"
@@ -118,8 +122,7 @@ def _kind(label: str) -> str | None:
     words = re.sub(r"\bnon survivor", "nonsurvivor", phrase_of(label))
     events = [name for name, pattern in _EVENTS.items() if re.search(rf"\b({pattern})\b", words)]
     if not _STILL_WAITING.search(words):
-        # "dead of other causes" may be meant as censored
-        return events[0] if len(events) == 1 and not re.search(r"\b(other|unrelated)\b", words) else None
+        return events[0] if len(events) == 1 and not _DOUBT.search(words) else None
     is_denied = re.search(r"\b(no|not|non|without)\b|free$", words)
     return "waiting" if len(events) <= bool(is_denied) else None
 
