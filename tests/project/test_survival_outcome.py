@@ -52,6 +52,7 @@ def test_an_event_is_understood_in_its_usual_spellings(event, censored):
         *[("event_free", "no", "yes"), ("survival", "0", "1"), ("status", "dead", "dead of other causes")],
         *[("status", "progression", "no disease progression"), ("status", "relapsed", "never relapsed")],
         *[("status", "Rezidiv", "kein Rezidiv"), ("status", "relapse: yes", "relapse: no")],
+        *[("status", "relapse+", "relapse-"), ("status", "event 1", "event 0")],
     ],
 )
 def test_an_ambiguous_event_is_never_guessed_and_positive_settles_it(header, event, censored):

@@ -134,7 +134,9 @@ def _evident_events(column: str, present: Collection[str]) -> list[str] | None:
     has_flags = bool({"yes", "no"} & set(kinds.values()))
     if None in events or len(events) > 1 or (has_flags and _CONTRARY_HEADER.search(phrase_of(column))):
         return None
-    return [label for label, kind in kinds.items() if kind in events]
+    happened = [label for label, kind in kinds.items() if kind in events]
+    # relapse+ and relapse- have the same words, so the words are not what tells them apart
+    return happened if len(set(map(phrase_of, happened))) == len(happened) else None
 
 
 def _named_events(column: str, present: list[str], positive: str) -> list[str]:
