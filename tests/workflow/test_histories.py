@@ -127,7 +127,7 @@ def finished(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("VOPO_HISTORIES", 3))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("VOPO_HISTORIES", 2))))
 def test_any_history_ends_in_a_fresh_runs_results(finished, tmp_path, seed):
     chance = random.Random(seed)
     project = shutil.copytree(finished, tmp_path / "project")

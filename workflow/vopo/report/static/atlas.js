@@ -12,8 +12,9 @@ const OUTLINE = "#59636f";
 const NO_VALUE = "#a9b2bd";
 const [TYPES, POPULATIONS] = [0, 1];
 
-/** All that the explorer shows. `chosen` is a layer and a code in it, and `test` a key among the tests. */
 const pageDate = document.querySelector(".dated time").dateTime;
+
+/** All that the explorer shows. `chosen` is a layer and a code in it, and `test` a key among the tests. */
 let view = { made: pageDate, tube: 0, layer: TYPES, chosen: null, test: null };
 
 for (const tube of atlas.tubes) {
