@@ -52,7 +52,7 @@ def test_the_demo_runs_from_a_wheel_and_its_top_population_is_the_planted_cells(
 def test_a_reinstall_reclusters_nothing(installed_vopo, project):
     centers = {path: path.stat().st_mtime_ns for path in project.glob("work/centers/*")}
     (project / "results/report.html").unlink()
-    assert "response: signal" in run(installed_vopo, "run", project, cwd="/")
+    assert "response_by_gates: signal" in run(installed_vopo, "run", project, cwd="/")
     assert (project / "results/report.html").exists()
     assert centers == {path: path.stat().st_mtime_ns for path in project.glob("work/centers/*")}
 
