@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from vopo.jobs.aside import KEPT
 from vopo.jobs.job import RESULTS
@@ -40,6 +39,8 @@ def find_earlier_populations(directory: Path, given_ids: Collection[str]) -> Ear
 
 def _read(path: Path, asked: set[str]) -> EarlierPopulations | None:
     """None unless the table is as that release wrote it: a name must never stop a run."""
+    import pandas as pd  # slow, and few projects need it to plan
+
     try:
         table = pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)
         medians = table.drop(columns=_FACTS).astype(float)
