@@ -46,11 +46,11 @@ def beside_one_process(name: str, project: Path) -> Row:
 
 def schedulers_share(name: str, project: Path) -> Row:
     """All that is not a job counts as the scheduler's: the check, the checksums and the receipts too."""
-    timing = run(project)
+    timing = run(project, "--until", "features")
     scheduler = timing.processor_seconds - sum(job.seconds for job in used_by_jobs(project))
     return {
         "small files": name,
-        "to the report, s": timing.seconds,
+        "to the features, s": timing.seconds,
         "processor s": timing.processor_seconds,
         "scheduler, processor s": scheduler,
         "scheduler's share, %": 100 * scheduler / timing.processor_seconds,
