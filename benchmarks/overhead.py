@@ -22,8 +22,8 @@ SMALL_FILE_CELLS = 2000
 
 
 def measure() -> Iterator[list[Row]]:
-    with simulated_project(simulated(331, 347_000)) as project:
-        yield [beside_one_process("331 x 347,000", project)]
+    with simulated_project(simulated(50, 347_000)) as project:
+        yield [beside_one_process("50 x 347,000", project)]
     rows = []
     for files in (300, 3000):
         with simulated_project(simulated(files, SMALL_FILE_CELLS)) as project:
