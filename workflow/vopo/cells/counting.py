@@ -1,5 +1,6 @@
 """Which files hold too few cells, found without reading more than a little of the others."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ def count_if_few(path: Path, reading: Reading, events: int, minimum: int) -> int
         return None
     if reading.population and expected < minimum and not reading.population.members(read_header(path)).any():
         return 0
-    cells = len(load_cells(path, reading).rows)
+    cells = len(load_cells(path, replace(reading, numpy_arcsinh=True)).rows)
     return cells if cells < minimum else None
 
 

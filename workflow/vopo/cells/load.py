@@ -149,7 +149,13 @@ def transform(linear: Matrix, reading: Reading) -> Matrix:
         return linear
     with np.errstate(over="ignore"):
         scaled = np.clip(linear / np.array(reading.cofactors, np.float32), -1e30, 1e30)
-    return np.arcsinh(scaled, out=scaled) if reading.transform == "arcsinh" else _logicle(scaled)
+    if reading.transform == "logicle":
+        return _logicle(scaled)
+    if reading.numpy_arcsinh:
+        return np.arcsinh(scaled, out=scaled)
+    from vopo.cells.arcsinh import arcsinh  # the check must not wait for Numba
+
+    return arcsinh(scaled)
 
 
 def untransform(values: Matrix, reading: Reading) -> Matrix:

@@ -40,6 +40,8 @@ class Reading:
     population: Population | None = None
     amplify_floats: bool = False
     """Whether $PnE is applied to floats too. That misreads them, but a model of format 1 was trained so."""
+    numpy_arcsinh: bool = False
+    """Slower, but it needs no compiler, and a model of format 1 was trained on its last digits."""
 
 
 def plan_reading(

@@ -51,7 +51,7 @@ class CellSettings(TypedDict):
     clean: list[str]
     clean_gates: dict
     population: NotRequired[SavedPopulation]
-    amplify_floats: NotRequired[bool]
+    is_format_1: NotRequired[bool]
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,7 @@ def read_like_cohort(
     clean: Sequence[str] = (),
     clean_gates: dict | None = None,
     population: SavedPopulation | None = None,
-    amplify_floats: bool = False,
+    is_format_1: bool = False,
     workspace: Samples | None = None,
 ) -> Reading:
     """How to read one more file, if it is like the cohort's. The panel and the settings are the survey's.
@@ -153,7 +153,7 @@ def read_like_cohort(
     The defaults are for a model of format 1, which keeps no scale and was trained on cells that were not cleaned.
     `workspace` has this file's own gates for the population.
     """
-    header = read_header_with_events(path, amplify_floats=amplify_floats)
+    header = read_header_with_events(path, amplify_floats=is_format_1)
     selection = select_like_cohort(header, population, workspace) if population else None
     if selection and selection.compensation:
         spillover = "none"
@@ -163,7 +163,7 @@ def read_like_cohort(
     if selection:
         reading = selection.applied_to(reading)
     check_new_file(header, reading, scale)
-    return replace(reading, amplify_floats=amplify_floats)
+    return replace(reading, amplify_floats=is_format_1, numpy_arcsinh=is_format_1)
 
 
 def read_header_with_events(path: Path, *, amplify_floats: bool = False) -> Header:

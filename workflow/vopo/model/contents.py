@@ -56,7 +56,7 @@ def read(archive: Archive) -> Model:
     outputs = question.outcomes.targets().shape[1]
     require(question.prior.shape == (outputs,))
     if description["format"] == 1:
-        description["protocol"]["cells"]["amplify_floats"] = True
+        description["protocol"]["cells"]["is_format_1"] = True
         source = read_source(archive, description)
         only = _read_chain(archive, {"predictor": Forest.kind}, source.width, outputs)
         return Model({CELLS: source}, only, question)

@@ -69,7 +69,7 @@ class CellSource:
 
     def misread_channels(self, path: Path) -> list[str]:
         """Those that this model uses, and reads wrongly because the release that made it did."""
-        if not self.protocol.cells.get("amplify_floats"):
+        if not self.protocol.cells.get("is_format_1"):
             return []
         reading = self.reading(path)
         header = read_header(path, amplify_floats=True)
