@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.project.config import Settings
-from vopo.project.numbers import is_missing
+from vopo.project.numbers import may_be_unknown
 from vopo.project.sheet import Sheet, label_key
 from vopo.project.words import phrase_of
 
@@ -16,7 +16,6 @@ _MOST_STATES = 8
 
 _YES = {"1", "yes", "y", "true", "t", "ja", "oui", "si", "sí", "sim"}
 _NO = {"0", "no", "n", "false", "f", "nein", "non", "não"}
-_UNKNOWN = {"unknown", "unk", "missing", "notreported", "notavailable", "notapplicable"}
 # Words that spell one event share a pattern. Two different events in a column leave open which is meant.
 _EVENTS = {
     "death": "dead|died|deaths?|deceased|expired|dod|mortality|nonsurvivor|verstorben|tot|tod|décédé|décès|fallecido",
@@ -53,7 +52,7 @@ def event_column(settings: Settings) -> str | None:
 def read_events(sheet: Sheet, column: str, samples: list[str], positive: str | None) -> dict[str, bool]:
     """Whether the event happened, for each value that these samples have but those that mean unknown."""
     labels = sheet.labels(column)
-    present = sorted({labels[sample] for sample in samples if _is_known(labels[sample])})
+    present = sorted({labels[sample] for sample in samples if not may_be_unknown(labels[sample])})
     if not present:
         raise InputError(f"{sheet.path}: the event {column} is blank for every sample analysed. Fill it in.")
     if len(present) > _MOST_STATES:
@@ -86,7 +85,7 @@ def events_beside(sheet: Sheet, time: str, samples: list[str]) -> list[str]:
     namesakes = []
     others = []
     for column, texts in sheet.columns.items():
-        states = {label_key(text): text for text in {texts[sample] for sample in samples} if _is_known(text)}
+        states = {label_key(text): text for text in {texts[sample] for sample in samples} if not may_be_unknown(text)}
         has_blanks = not all(texts[sample] for sample in samples)
         if column == time or len(states) > _MOST_STATES or len(states) + has_blanks < 2:
             continue
@@ -109,10 +108,6 @@ def is_censoring(text: str) -> bool:
 def _is_headed_like_event(header: str) -> bool:
     names_event = re.search(rf"\b({_EVENT})\b", header)
     return bool(names_event or _CONTRARY_HEADER.search(header) or _STATUS_HEADER.fullmatch(header))
-
-
-def _is_known(text: str) -> bool:
-    return not is_missing(text) and label_key(text).strip("[]") not in _UNKNOWN
 
 
 def _kind(label: str) -> str | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from vopo.errors import InputError
 
 _MISSING = {"", "na", "n/a", "n.a.", "#n/a", "nan", "nd", "n.d.", "null", "#div/0!", "#value!", "-", "–", "—", ".", "?"}
+_UNKNOWN = {"unknown", "unk", "missing", "notreported", "notavailable", "notapplicable"}
 
 
 def _number_pattern(mark: str, thousands: str) -> re.Pattern[str]:
@@ -20,8 +21,13 @@ _DECORATION = {mark: re.compile(rf"[^\deE+{mark}-]") for mark in _NUMBER}
 
 
 def is_missing(text: str) -> bool:
-    """Whether this stands for no value, in a column of numbers. In a column of labels, `NA` is a label."""
+    """Whether this stands for no value, in a column of numbers."""
     return text.casefold() in _MISSING
+
+
+def may_be_unknown(label: str) -> bool:
+    """Whether this is one of the ways in which people and programs write that a label is not known."""
+    return is_missing(label) or "".join(label.casefold().split()).strip("[]") in _UNKNOWN
 
 
 def is_number(text: str) -> bool:
