@@ -69,6 +69,7 @@ def test_without_a_sheet_one_is_written_to_fill_in(tmp_path, capsys):
         ("--fcs raw --samples two.tsv", "candidates are group, stage"),
         ("--fcs raw --samples sheet.tsv --outcome grup", 'mean "group"'),
         ("--fcs raw --samples strangers.tsv", "names none of the files"),
+        ("--fcs gated --samples of_raw.tsv", "names none of the files"),
         ("--table gates.tsv --outcome grup", 'mean "group"'),
         ("--fcs nowhere", "not a folder"),
         ("--table nowhere.csv", "cannot be read"),
@@ -79,6 +80,8 @@ def test_a_refusal_leaves_nothing_behind(tmp_path, arguments, message):
     write_sheet(tmp_path / "two.tsv", group="a b " * 3, stage="I I II " * 2, sex="f m " * 3)
     write_sheet(tmp_path / "gates.tsv", group="a b " * 3, T="1% 2% 3% 4% 5% 6%")
     write_sheet(tmp_path / "strangers.tsv", sample="x y")
+    write_sheet(tmp_path / "of_raw.tsv", file="raw/s00.fcs raw/s01.fcs", group="a b")
+    write_cells(tmp_path / "gated/export_1.fcs", 0)
     with pytest.raises(SystemExit, match=message):
         init("p", *arguments.split())
     assert not (tmp_path / "p").exists()
@@ -109,6 +112,13 @@ def test_a_table_of_counts_that_holds_its_outcome_needs_nothing_else(tmp_path):
     project = check_project(tmp_path / "p")
     assert project.config["analyses"]["status"]["denominator"] == "Live"
     assert project.tables["status"].values[:, 0].tolist() == [0.1] * 6
+
+
+def test_a_sheets_column_of_names_is_found_by_the_tables_rows(tmp_path):
+    write(tmp_path / "gates.csv", "\n".join(["id,T %,B %", *(f"m{n},{50 + n}.5,{n}.25" for n in range(6))]))
+    write(tmp_path / "lab.csv", "\n".join(["status,code", *(f"{'ab'[n % 2]},m{n}" for n in range(6))]))
+    init("p", "--table", "gates.csv", "--samples", "lab.csv")
+    assert check_project(tmp_path / "p").designs["status"].samples == [f"m{n}" for n in range(6)]
 
 
 def test_a_table_without_an_outcome_gets_a_sheet_to_fill_in(tmp_path):

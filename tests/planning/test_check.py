@@ -104,6 +104,16 @@ def test_population_names_are_read_where_given(tmp_path):
     write_project(tmp_path)
     write(tmp_path / "config/population_names.tsv", "Population\tName\nP1\tNK cells\nP2\t")
     assert check_project(tmp_path).population_names == {"P1": "NK cells"}
+    write_config(tmp_path, {}, populations={"names": "nams.tsv"})
+    assert "nams.tsv, and there is no such file" in check_project(tmp_path).notes[-1]
+
+
+@pytest.mark.parametrize(("setting", "cause"), [({"cohort": "mine"}, "no recipe"), ({"specimen": "draw"}, '"draw"')])
+def test_the_check_passes_nothing_that_the_run_would_refuse(tmp_path, setting, cause):
+    write_project(tmp_path)
+    write_config(tmp_path, {}, **setting)
+    with pytest.raises(InputError, match=cause):
+        check_project(tmp_path)
 
 
 def test_the_check_imports_no_heavy_library(tmp_path):

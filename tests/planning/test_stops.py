@@ -75,6 +75,7 @@ def test_a_tables_time_and_event_are_no_variables_under_any_name(tmp_path):
         ("draw date", [f"2021-{3 + 5 * case:02}-{row + 1:02}" for row, case in enumerate(CASES)], "batch"),
         ("storage_years", np.arange(COUNT) / 2, "covariates"),
         ("xq", split("A", "B"), "batch"),
+        ("Day", split(1, 2), "batch"),
     ],
 )
 def test_a_column_that_may_describe_handling_stops_until_it_is_named_or_harmless(tmp_path, header, labels, key):

@@ -1,14 +1,23 @@
+import re
+
 import pytest
+import yaml
 
 from small_project import settings_of, sheet_of
 from vopo.errors import InputError
 from vopo.project.analysis import design_analysis, design_holdout, differentiation_samples
+from vopo.project.sheet import read_sheet
+from vopo.project.summary import design_notes
 
 PAIRS = "p1 p1 p2 p2 p3 p3"
 
 
 def read_as(design):
     return list(design.outcomes.class_sizes()), design.outcomes.values.tolist()
+
+
+def advice_in(message):
+    return [yaml.safe_load(setting) for setting in re.findall(r"`(\w+: [^`]+)`", message)]
 
 
 @pytest.fixture
@@ -52,6 +61,14 @@ def test_the_positive_class_is_the_one_that_is_no_control(design, pair):
     ("cells", "kind", "classes", "values"),
     [
         ("NA no 1 " * 2, "auto", ["1", "NA", "no"], [1, 2, 0] * 2),
+        ("NA EU AS " * 2, "auto", ["AS", "EU", "NA"], [2, 1, 0] * 2),
+        ("ND lupus gout " * 2, "auto", ["gout", "lupus", "ND"], [2, 1, 0] * 2),
+        ("- + ++ " * 2, "auto", ["+", "++", "-"], [2, 0, 1] * 2),
+        ("NA yes no - " * 2, "auto", ["no", "yes"], [1, 0] * 2),
+        ("1 0 NA " * 2, "auto", ["0", "1"], [1, 0] * 2),
+        ("long NA short Unknown " * 2, "auto", ["long", "short"], [0, 1] * 2),
+        ("CR PR PD #N/A " * 2, "auto", ["CR", "PD", "PR"], [0, 2, 1] * 2),
+        ("1 2 3 NA " * 2, "classes", ["1", "2", "3"], [0, 1, 2] * 2),
         ("1,5 2 NA 3 -4 5 6", "auto", [], [1.5, 2, 3, -4, 5, 6]),
         ("1 2 3 " * 2, "classes", ["1", "2", "3"], [0, 1, 2] * 2),
         ("1 2 3 " * 2, "continuous", [], [1, 2, 3] * 2),
@@ -61,6 +78,13 @@ def test_the_positive_class_is_the_one_that_is_no_control(design, pair):
 def test_an_outcome_is_classes_or_a_quantity(design, cells, kind, classes, values):
     made = design({"group": cells}, outcome_type=kind)
     assert read_as(made) == (classes, values)
+
+
+def test_a_label_that_is_taken_as_unknown_is_a_class_once_the_notes_advice_is_followed(tmp_path, design):
+    made = design({"group": "yes no NA " * 2})
+    (note,) = design_notes(read_sheet(tmp_path / "samples.tsv"), made)
+    assert made.left_out == {"blank outcome": 2}
+    assert design({"group": "yes no NA " * 2}, **advice_in(note)[0]).outcomes.classes == ["NA", "no", "yes"]
 
 
 @pytest.mark.parametrize(
@@ -77,6 +101,8 @@ def test_an_outcome_is_classes_or_a_quantity(design, cells, kind, classes, value
         ({"group": "case case b b"}, {"positive": "cases"}, 'mean "case"'),
         ({"group": "a b c " * 2}, {"positive": "a"}, "`positive` is for two classes"),
         ({"group": "a a b b"}, {"outcome": "grup", "batch": "run"}, r'(?s)"grup".*mean "group".*batch: .*"run"'),
+        ({"group": "a a b b", "x": "1 2 3 4"}, {"harmless": "x, sample"}, r"brackets and commas: \[x, sample\]"),
+        ({"group": "a a b b"}, {"where": {"group": "a, b"}}, r"brackets and commas: \[a, b\]"),
         ({"group": "a a b b"}, {"covariates": "GROUP"}, "the outcome itself"),
         ({"group": "a a b b", "age": "1 2 3 old"}, {"covariates": "age"}, "row 5: age should hold numbers"),
         ({"group": "a a b b", "t": "6h 6h 1d 1d"}, {"where": {"t": ["6h", "24h"]}}, '"24h".*are 1d, 6h'),
@@ -92,12 +118,24 @@ def test_a_design_that_cannot_be_analysed_is_refused(design, columns, settings, 
 
 @pytest.mark.parametrize(
     "header",
-    ["patient", "Patient ID", "DonorID", "mouse #", "PID", "subj_no", "BM donor code", "id.patient", "USUBJID"],
+    [
+        "patient",
+        "Patient ID",
+        "DonorID",
+        "mouse #",
+        "PID",
+        "subj_no",
+        "BM donor code",
+        "id.patient",
+        "USUBJID",
+        "donor: id",
+    ],
 )
 def test_a_repeated_patient_is_never_a_silent_leak(design, header):
     columns = {"group": "a b " * 3, header: "p1 P1 p2 p3 p4 p5"}
-    with pytest.raises(InputError, match=f"(?s){header} repeats.*`subject: {header}`.*`subject: sample`"):
+    with pytest.raises(InputError, match=f"{header} repeats") as caught:
         design(columns)
+    assert advice_in(str(caught.value)) == [{"subject": header}, {"subject": "sample"}]
     with pytest.raises(InputError, match="repeats"):
         design(columns | {"subject": "1 2 3 4 5 6"})
     assert len(set(design(columns, subject=header).subjects)) == 5

@@ -41,6 +41,8 @@ def test_values_take_the_schemas_type_in_any_spelling(load):
     assert (config["analyses"]["a"]["features"], config["analyses"]["a"]["stratify"]) == (["functional"], False)
     assert (config["atlas"]["method"], repr(config["atlas"]["cells"]), config["seed"]) == ("tsne", "10000", 10)
     assert load(MINIMAL + "cells: {compensate: None}")["cells"]["compensate"] == "none"
+    cells = load(MINIMAL + "cells:\n  compensate: no\n  clean: time, dead")["cells"]
+    assert (cells["compensate"], cells["clean"]) == ("none", ["time", "dead"])
 
 
 def test_a_preset_replaces_defaults_but_not_what_the_config_says(load):
@@ -74,6 +76,9 @@ def test_analyses_can_share_settings_through_an_anchor(load):
         (MINIMAL + "    splits: 1", "line 4: .*at least 2"),
         (MINIMAL + "    splits: 1,000", "line 4: .*whole number"),
         (MINIMAL + "    where: {day: }", "line 4: analyses.a.where.day is empty"),
+        (MINIMAL + "    where: {day: 0, 7}", r"line 4: .*\{day: \[0, 7\]\}"),
+        (MINIMAL + "holdout: 0.2", "line 4: .*a column of the sheet and its values"),
+        (MINIMAL + "cells: {cofactor: 150}", "belongs in the panel"),
         (MINIMAL + "    features: [frequncy]", 'line 4: .*mean "frequency"'),
         (MINIMAL + "cells: {gates: {CD45: {above: nan}}}", "line 4: .*must be a number"),
         ("analyses:\n  ../up: {outcome: x}", "becomes a folder"),

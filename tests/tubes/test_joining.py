@@ -105,6 +105,17 @@ def test_tubes_that_share_their_runs_give_one_batch_and_others_one_each(tmp_path
     assert batches(lambda number, tube: number // 4 if tube == "T" else 0) == {"run": list("00001111")}
 
 
+@pytest.mark.parametrize("where", [{}, {"tube": "T"}])
+def test_one_subjects_specimens_never_pass_for_different_subjects(tmp_path, where):
+    rows = rows_of(visit=["d0", "d7"])
+    for number, row in enumerate(rows):
+        row |= {"sample": f"f{number}", "code": row.pop("subject")}
+    with pytest.raises(InputError, match="`subject: code`"):
+        checked(tmp_path, rows, {"where": where}, specimen=["visit", "code"])
+    design = checked(tmp_path, rows, {"where": where, "subject": "code"}, specimen=["visit", "code"]).designs["main"]
+    assert (len(design.samples), len(set(design.subjects))) == (16, 8)
+
+
 def test_a_specimen_is_held_out_whole(tmp_path):
     rows = [row | {"set": "test" if row["subject"] in ("p0", "p1") else "train"} for row in rows_of()]
     project = checked(tmp_path, rows, holdout={"set": "test"})

@@ -1,8 +1,5 @@
-from vopo.planning.chunks import CENSUS_FILES
-
-
 def counted_keys(wildcards):
-    return source_of(wildcards).keys[int(wildcards.chunk) * CENSUS_FILES :][:CENSUS_FILES]
+    return source_of(wildcards).census_chunks[int(wildcards.chunk)]
 
 
 def of_counted_files(setting):
@@ -14,7 +11,7 @@ def of_source_files(setting):
 
 
 def censuses_of(source):
-    chunks = range(len(plan.sources[source].keys[::CENSUS_FILES]))
+    chunks = range(len(plan.sources[source].census_chunks))
     return expand(rules.census.output.census, source=source, chunk=chunks)
 
 

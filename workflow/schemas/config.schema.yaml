@@ -14,11 +14,13 @@ presets:
 
 $defs:
   filter:
+    title: "a column of the sheet and its values, such as {timepoint: pre} or {day: [0, 7]}"
     type: object
     additionalProperties: {type: array, items: {type: string}, minItems: 1}
   gates:
     type: object
     additionalProperties:
+      title: "bounds, such as {above: 20} or {above: 20, below: 500}"
       type: object
       additionalProperties: false
       minProperties: 1

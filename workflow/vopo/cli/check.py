@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from rich.console import Console
-
-from vopo.planning.check import CheckedProject, check_project, describe
+from vopo.cli.terminal import say
+from vopo.planning.check import check_project, describe
+from vopo.planning.checked import CheckedProject
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,8 +23,3 @@ def show(project: CheckedProject) -> None:
         say(f"Note: {note}", "yellow")
     for line in describe(project):
         say(line, None if line.startswith(" ") else "bold")
-
-
-def say(text: str, style: str | None = None) -> None:
-    """Users' text is shown as it is: `[red]` in a label is no markup, and a path is never broken."""
-    Console(markup=False, emoji=False, highlight=False, soft_wrap=True).print(text, style=style)

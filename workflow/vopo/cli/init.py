@@ -4,10 +4,11 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from vopo.cli.check import say, show
+from vopo.cli.check import show
+from vopo.cli.terminal import say
 from vopo.errors import InputError
 from vopo.planning.check import check_project
-from vopo.planning.new_gates import draft_gates, list_populations
+from vopo.planning.new_gates import list_populations
 from vopo.planning.new_project import (
     NewProject,
     from_folder,
@@ -58,8 +59,9 @@ def _draft(arguments: Namespace) -> NewProject:
     named = {key: name for key in ("outcome", "event", "subject") if (name := getattr(arguments, key))}
     _check_sources(arguments)
     if arguments.fcs:
-        gates = arguments.workspace and draft_gates(arguments.directory, arguments.workspace, arguments.population)
-        return from_folder(arguments.directory, arguments.fcs, arguments.samples, named, gates)
+        return from_folder(
+            arguments.directory, arguments.fcs, arguments.samples, named, arguments.workspace, arguments.population
+        )
     if arguments.workspace:
         for line in list_populations(arguments.workspace):
             say(readable(line))

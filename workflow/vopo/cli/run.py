@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from rich.console import Console
 from rich.text import Text
 
+from vopo.cli.terminal import plain_console
 from vopo.errors import InputError
-from vopo.project.config import CONFIG
+from vopo.project.config import CONFIG, require_config
 
 TARGETS = ("all", "compare", "export_fcs", "export_anndata")
 _COLOURS = {"signal": "green", "no evidence": "yellow", "confounded": "red", None: "default"}
@@ -42,8 +42,7 @@ def run(arguments: Namespace) -> int:
 def run_project(
     directory: Path, forwarded: list[str], profile: str | None = None, slurm: Mapping[str, str] = {}
 ) -> int:
-    if not (directory / CONFIG).is_file():
-        raise InputError(f"There is no {directory / CONFIG}. Name a project's folder, or start one with `vopo init`.")
+    require_config(directory)
     try:
         return _run_snakemake(directory.resolve(), forwarded, profile, slurm)
     except KeyboardInterrupt:
@@ -64,7 +63,7 @@ def _run_snakemake(directory: Path, forwarded: list[str], profile: str | None, s
         with _interruptible():
             return 0 if args_to_api(options, parser) else 1
 
-    progress = Progress(_console())
+    progress = Progress(plain_console())
     listener = Listener(directory, None if options.quiet else progress)
     options.logger = [listener.plug_in()]
     try:
@@ -113,11 +112,6 @@ def _take_directory(words: list[str]) -> Path:
     return Path()
 
 
-def _console() -> Console:
-    """It prints users' text as it is."""
-    return Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-
-
 def _tell_of_earlier_names(directory: Path) -> None:
     from vopo.files import load
     from vopo.populations.records import PopulationNames
@@ -132,7 +126,7 @@ def _announce(directory: Path) -> None:
     from vopo.evaluation.findings import Overview
     from vopo.records import load_record
 
-    console = _console()
+    console = plain_console()
     analyses = load_record(directory / "work/overview.json", Overview).analyses
     for row in analyses:
         verdict = Text(row.verdict or "not tested", style=f"bold {_COLOURS[row.verdict]}")

@@ -8,32 +8,30 @@ from vopo.errors import InputError, listed
 from vopo.planning.check_analysis import add_analysis, check_settings_apply, read_holdout
 from vopo.planning.checked import CheckedProject
 from vopo.planning.minimum import find_too_small
+from vopo.planning.recipes import check_has_recipe
 from vopo.planning.tubes import Tube, in_tube, joined_layout, read_layouts, read_panels, survey_tubes, tube_notes
 from vopo.project.choices import check_classifier, check_installed
 from vopo.project.config import CONFIG, Settings, from_project, load_config, typed_path
-from vopo.project.correction import (
-    read_layout,
-)
+from vopo.project.correction import read_layout
 from vopo.project.design import describe_too_small
 from vopo.project.figure_style import read_figure_style
 from vopo.project.panel import Marker
-from vopo.project.population_names import read_population_names
+from vopo.project.population_names import note_on_absent_names, read_population_names
 from vopo.project.problems import Problems
 from vopo.project.sample_files import locate_files
 from vopo.project.sheet import Sheet, read_sheet
 from vopo.project.summary import counted, describe_design, describe_size, spread
+from vopo.project.tubes import check_tube_has_panels
 from vopo.tables import table as gated
 
 
 def check_project(directory: Path, overrides: Settings | None = None) -> CheckedProject:
     """Read headers and first events, and the whole of a file only if it may have too few cells. Write nothing."""
     config = load_config(directory, overrides)
+    check_tube_has_panels(config)
     problems = Problems()
-    if "cohort" in config and not typed_path(directory, config.get("samples", "")).exists():
-        raise InputError(
-            f"The cohort {config['cohort']} is not in {directory / 'data'} yet, so there is nothing to check.\n"
-            "`vopo run` fetches it, checks it and then analyses it."
-        )
+    if "cohort" in config:
+        _check_cohort(directory, config)
     project = _read_inputs(directory, config, problems)
     with problems.caught():
         project = _with_minimum(project, directory)
@@ -100,6 +98,16 @@ def _describe_sources(project: CheckedProject, name: str) -> list[str]:
     return lines
 
 
+def _check_cohort(directory: Path, config: Settings) -> None:
+    if config["cohort"] != "simulated":
+        check_has_recipe(config["cohort"])
+    if not typed_path(directory, config.get("samples", "")).exists():
+        raise InputError(
+            f"The cohort {config['cohort']} is not in {directory / 'data'} yet, so there is nothing to check.\n"
+            "`vopo run` fetches it, checks it and then analyses it."
+        )
+
+
 def _read_inputs(directory: Path, config: Settings, problems: Problems) -> CheckedProject:
     """All that the analyses share. What has a problem is left empty, so that the rest is still checked."""
     sheet: Sheet | None = None
@@ -113,6 +121,10 @@ def _read_inputs(directory: Path, config: Settings, problems: Problems) -> Check
         with problems.caught():
             sheet = read_sheet(typed_path(directory, config["samples"]))
             holdout = read_holdout(sheet, config["holdout"])
+    if sheet:
+        for column in config["specimen"]:
+            with problems.caught("specimen: "):
+                sheet.column(column)
     if any("table" not in settings for settings in config["analyses"].values()):
         if "samples" not in config:
             problems.append(f"{directory / CONFIG} names no sample sheet. Add `samples: config/samples.tsv`.")
@@ -130,7 +142,8 @@ def _read_inputs(directory: Path, config: Settings, problems: Problems) -> Check
         for stage in ("clustering", "metaclustering", "atlas"):
             with problems.caught(f"{stage}.method is {config[stage]['method']}. "):
                 check_installed(config[stage]["method"])
-    return CheckedProject(config, sheet, panels, tubes, files, holdout, names, rules, notes=tube_notes(tubes, config))
+    notes = tube_notes(tubes, config) + note_on_absent_names(directory, config)
+    return CheckedProject(config, sheet, panels, tubes, files, holdout, names, rules, notes=notes)
 
 
 def _with_minimum(project: CheckedProject, directory: Path) -> CheckedProject:

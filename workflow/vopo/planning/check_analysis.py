@@ -11,11 +11,7 @@ from vopo.planning.minimum import check_enough_are_left, without_too_small
 from vopo.planning.stops import Evidence, check_stops
 from vopo.project.analysis import design_analysis, design_holdout, differentiation_samples
 from vopo.project.config import Settings, typed_path
-from vopo.project.correction import (
-    allowing_for_batch,
-    check_outcome_survives,
-    without_references,
-)
+from vopo.project.correction import allowing_for_batch, check_outcome_survives, without_references
 from vopo.project.design import Design
 from vopo.project.joined_design import for_rows, read_joining
 from vopo.project.joining import PartFiles
@@ -78,7 +74,7 @@ def check_settings_apply(project: CheckedProject, name: str) -> None:
 
 
 def _add_cell_analysis(project: CheckedProject, directory: Path, sheet: Sheet, name: str) -> None:
-    settings = allowing_for_batch(project.config["analyses"][name], sheet, project.batch_layout)
+    settings = _with_project_settings(project, name, sheet)
     if tube_column(project.config) and len(project.tubes) < len(panel_paths(project.config)):
         return  # a tube has a problem of its own, which is reported
     chosen = set(sheet.matching(settings["where"], "where"))
@@ -100,7 +96,7 @@ def _add_cell_analysis(project: CheckedProject, directory: Path, sheet: Sheet, n
 def _add_files(project: CheckedProject, sheet: Sheet, name: str, settings: Settings, tube: str) -> None:
     """Each file of one tube is a row."""
     if tube in project.tubes:
-        sheet = sheet.without(set(sheet.samples) - set(project.tubes[tube].sheet.samples))
+        sheet = sheet.only(project.tubes[tube].sheet.samples)
     holdout = _whole_holdout(project)
     design = without_too_small(design_analysis(sheet, settings, holdout), project.too_small)
     check_enough_are_left(design)
@@ -117,7 +113,7 @@ def _add_files(project: CheckedProject, sheet: Sheet, name: str, settings: Setti
 
 def _add_joined(project: CheckedProject, sheet: Sheet, name: str, settings: Settings) -> None:
     def complete(part: Part) -> Part:
-        own = sheet.without(set(sheet.samples) - set(part.design.used_samples))
+        own = sheet.only(part.design.used_samples)
         return _complete(project, own, for_rows(project.config["analyses"][name]), part)
 
     joining = read_joining(sheet, project.config, settings)
@@ -159,7 +155,7 @@ def _add_table_analysis(project: CheckedProject, directory: Path, name: str) -> 
         project.tables[name] = gated.interpret(path, matched, settings)
     with problems.caught():
         sheet = without_references(matched.sheet, project.batch_layout)
-        allowing = allowing_for_batch(settings, sheet, project.batch_layout)
+        allowing = _with_project_settings(project, name, sheet)
         design = _with_files(project, design_analysis(sheet, allowing, holdout))
         project.designs[name] = check_stops(replace(Evidence.of_table(matched), sheet=sheet), settings, design)
         _add_notes(project, sheet, project.designs[name])
@@ -194,6 +190,12 @@ def _add_joined_tables(
         taken = {*project.part_files[name], *labelled}
         labelled[next(each for each in (path.stem, path.name, f"{path.stem} {number}") if each not in taken)] = table
     project.joined_tables[name] = labelled
+
+
+def _with_project_settings(project: CheckedProject, name: str, sheet: Sheet) -> Settings:
+    """The analysis's own, with what the whole project says of batches and specimens."""
+    settings = project.config["analyses"][name] | {"specimen": project.config["specimen"]}
+    return allowing_for_batch(settings, sheet, project.batch_layout)
 
 
 def _own_files(tube: str, designs: list[Design], held: list[str]) -> PartFiles:

@@ -8,9 +8,7 @@ from vopo.cells.survey import SurveyedFile
 from vopo.figures.settings import HOUSE, FigureStyle
 from vopo.planning.tubes import Tube
 from vopo.project.config import Settings
-from vopo.project.correction import (
-    BatchLayout,
-)
+from vopo.project.correction import BatchLayout
 from vopo.project.design import Design
 from vopo.project.joining import Joining, PartFiles
 from vopo.project.panel import Marker

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vopo.correction.settings import BatchFiles, Grouping, YardstickFile
-from vopo.planning.check import CheckedProject
+from vopo.evaluation.acquisition import DATE, INSTRUMENT
+from vopo.planning.checked import CheckedProject
 from vopo.planning.files import PlannedFile
 from vopo.planning.tubes import Tube
 from vopo.project.batches import is_batch_like
@@ -92,8 +93,8 @@ def _groupings(tube: Tube, analyses: list[Settings], samples: list[str]) -> list
     columns = dict.fromkeys(filter(None, map(sheet.find, names)))
     files = tube.survey.files
     found = {
-        "acquisition date": {sample: file.date for sample, file in files.items()},
-        "instrument": {sample: file.instrument for sample, file in files.items()},
+        DATE: {sample: file.date for sample, file in files.items()},
+        INSTRUMENT: {sample: file.instrument for sample, file in files.items()},
     }
     candidates = {column: sheet.labels(column) for column in columns} or found
     return [

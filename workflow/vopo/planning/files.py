@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from vopo.cells.reading import Reading
 from vopo.clustering.settings import Clustering
 from vopo.files import UserFile, slug
-from vopo.planning.check import CheckedProject
+from vopo.planning.checked import CheckedProject
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """From a checked project to the plan and the settings of every job. Paths are relative to the project."""
 
 from vopo.planning.analysis import plan_analysis
-from vopo.planning.check import CheckedProject
+from vopo.planning.checked import CheckedProject
 from vopo.planning.files import plan_files
 from vopo.planning.plan import Plan
 from vopo.planning.populations import plan_populations

@@ -1,7 +1,5 @@
 """A new project, drafted in memory from FCS files, a gated table or a recipe, and then written all or nothing."""
 
-import re
-import unicodedata
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
@@ -13,15 +11,23 @@ from vopo.cells.events import read_header
 from vopo.cells.reading import Reading, plan_reading
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.files import write_text
-from vopo.planning.new_gates import NewGates
-from vopo.planning.new_tubes import NewTubes, find_rows, find_tubes, specimens_from_names, stimulation_columns
+from vopo.planning.new_config import CORRECTION_LINE, PANEL_LINE, SHEET_LINE, cell_lines, config_text, tube_lines
+from vopo.planning.new_gates import draft_gates
+from vopo.planning.new_tubes import (
+    NewTubes,
+    find_rows,
+    find_tubes,
+    samples_with,
+    specimens_from_names,
+    stimulation_columns,
+)
 from vopo.planning.recipes import recipe_folder
 from vopo.planning.stops import Evidence, find_remedies
 from vopo.project.analysis import design_analysis
 from vopo.project.config import Settings, from_project, with_analysis_defaults
 from vopo.project.events import event_column
 from vopo.project.folder import cell_files, match_files, name_files
-from vopo.project.grid import write_records
+from vopo.project.grid import read_grid, write_records
 from vopo.project.guesses import guess_batch, guess_outcome, guess_subject, outcome_candidates, times_to
 from vopo.project.numbers import with_decimal_points
 from vopo.project.outcome import is_mostly_numbers
@@ -34,26 +40,9 @@ from vopo.project.subjects import subject_like_columns
 from vopo.project.summary import counted
 from vopo.tables.annotations import match_table
 from vopo.tables.table import guess_denominator
+from vopo.workspaces.workspace import is_workspace
 
 _FILES = ("config.yaml", "samples.tsv", "panel.tsv", "downloads.tsv")
-_COMMENTS = {
-    "table": "gated populations, analysed in place of FCS files",
-    "denominator": "what the counts are out of",
-    "outcome": "the column to predict",
-    "event": "whether it happened at that time, or follow-up ended; none if nothing is censored",
-    "subject": "one subject's samples are never on both sides of a split",
-    "join": "a specimen's files that differ in this form one row",
-    "batch": "the result is tested within batches",
-    "covariates": "the result allows for these",
-}
-_OPTIONS = {
-    "event": "died  # makes the outcome a censored time to that event",
-    "subject": "patient  # where one subject gave several samples",
-    "positive": "case  # the class whose probability is reported",
-    "where": "{timepoint: [6h]}  # use only some of the samples",
-    "batch": "run_date  # test the result within batches",
-    "covariates": "[age, sex]  # do the cells add to these?",
-}
 
 
 @dataclass(frozen=True)
@@ -96,7 +85,12 @@ def from_recipe(name: str) -> NewProject:
 
 
 def from_folder(
-    directory: Path, folder: Path, samples: Path | None, named: dict[str, str], gates: NewGates | None = None
+    directory: Path,
+    folder: Path,
+    samples: Path | None,
+    named: dict[str, str],
+    workspace: Path | None = None,
+    population: str | None = None,
 ) -> NewProject:
     """`named` holds the outcome, event and subject columns, where the user named them."""
     project = NewProject()
@@ -118,25 +112,27 @@ def from_folder(
         analysis = {"outcome": "outcome"} | named
         project.to_fill_in.extend([analysis.get("subject", "subject"), *_outcome_columns(analysis)])
         columns = {}
+    gates = draft_gates(directory, workspace, population, tubes.files.values() if tubes else []) if workspace else None
     groups = tubes.files if tubes else {CELLS: list(files.values())}
     drafts = {tube: draft_panel(sorted(set(own))) for tube, own in groups.items()}
     if samples and len(files) == len(paths):
         largest = max(groups, key=lambda tube: len(groups[tube]))
-        own = sheet.without({sample for sample, path in files.items() if path not in set(groups[largest])})
+        own = sheet.only(samples_with(groups[largest], files))
         evidence = Evidence.of_files(own, files, lambda sample: _plain_reading(files[sample], drafts[largest]))
         columns |= _settle(project, evidence, analysis, may_add_columns=not tubes)
     if tubes:
-        top = _add_tubes(project, tubes, drafts, sheet, files, analysis, columns)
+        specimen = _add_tubes(project, tubes, drafts, sheet, files, analysis, columns)
+        panels = tube_lines(drafts, tubes.column, specimen)
     else:
         project.writers["panel.tsv"] = partial(write_panel, markers=drafts[CELLS].panel)
         project.decisions.extend([*drafts[CELLS].notes, *_suggest_join(sheet, analysis)])
-        top = ["panel: config/panel.tsv  # a draft: check each marker's role"]
+        panels = [PANEL_LINE]
     columns["file"] = {sample: readable(".." / from_project(path, directory)) for sample, path in paths.items()}
     _add_sheet(project, list(paths), columns)
     project.decisions.extend(gates.decisions if gates else [])
-    top += _cell_settings(list(drafts.values()), gates)
-    top.append("# correction: {batch: batch}  # align the markers between batches, if the report says that they differ")
-    _add_config(project, top, analysis, gates.workspace if gates and not tubes else None)
+    top = [SHEET_LINE, *panels, *cell_lines(drafts.values(), gates), CORRECTION_LINE]
+    text = config_text(top, analysis, gates.workspace if gates and not tubes else None)
+    project.writers["config.yaml"] = partial(write_text, text=text)
     return project
 
 
@@ -149,27 +145,24 @@ def _add_tubes(
     analysis: Settings,
     columns: dict[str, dict[str, str]],
 ) -> list[str]:
-    """Adds to the analysis and to the sheet's columns, and gives the lines for the top of the config."""
+    """Adds to the analysis and to the sheet's columns, and gives the columns of a specimen if any are known."""
     project.decisions.extend(tubes.decisions)
-    top = ["panel:  # drafts: check each marker's role"]
     for tube, draft in drafts.items():
         project.writers[f"panel_{tube}.tsv"] = partial(write_panel, markers=draft.panel)
         project.decisions.extend(f"Tube {tube}: {note}" for note in draft.notes)
-        top.append(f"  {quoted(tube)}: config/panel_{tube}.tsv")
-    top.append(f"tube: {quoted(tubes.column)}  # the sheet's column that names each file's tube")
     subject = sheet.find(analysis.get("subject", "subject"))
     stems = {} if subject else specimens_from_names(sheet, tubes, files)
     columns |= tubes.new_columns | stems
     if not (subject or stems):
         project.to_fill_in[:] = dict.fromkeys([analysis.get("subject", "subject"), *project.to_fill_in])
-        return [*top, "# specimen: [subject, visit]  # which files are joined into one row; by default a subject's"]
+        return []
     whole = replace(sheet, columns=sheet.columns | tubes.new_columns | stems)
     rows = find_rows(whole, tubes.column, [subject] if subject else list(stems), analysis["outcome"])
     project.decisions.extend(f"A column {name} was drawn from the files' names. Check it." for name in stems)
     project.decisions.extend(rows.decisions)
     if rows.join:
         analysis["join"] = rows.join
-    return [*top, f"specimen: {_typed(rows.specimen)}  # files that agree in this are joined into one row"]
+    return rows.specimen
 
 
 def _suggest_join(sheet: Sheet, analysis: Settings) -> list[str]:
@@ -181,23 +174,9 @@ def _suggest_join(sheet: Sheet, analysis: Settings) -> list[str]:
     ]
 
 
-def _cell_settings(drafts: list[Draft], gates: NewGates | None) -> list[str]:
-    lines = []
-    if all(draft.transform == "none" for draft in drafts):
-        lines.append("transform: none  # the files' values are already transformed")
-    elif all(draft.compensate == "none" for draft in drafts):
-        lines.append("compensate: none  # the files are partly transformed, so their matrix is a leftover")
-    if gates:
-        unused = "" if gates.population else "# "
-        name = quoted(gates.population or "Live")
-        lines.append(f"{unused}workspace: {quoted(gates.workspace)}")
-        lines.append(f"{unused}population: {name}  # a gate's name, or the end of its path")
-    return ["cells:", *(f"  {line}" for line in lines)] if lines else []
-
-
 def from_table(directory: Path, table: Path, samples: Path | None, named: dict[str, str]) -> NewProject:
     project = NewProject()
-    sheet = read_sheet(samples) if samples else None
+    sheet = _read_sheet_of(table, samples) if samples else None
     matched = match_table(table, named, sheet)
     joined = matched.sheet
     added: dict[str, dict[str, str]] = {}
@@ -219,8 +198,22 @@ def from_table(directory: Path, table: Path, samples: Path | None, named: dict[s
         if denominator := guess_denominator(table, analysis, sheet):
             analysis["denominator"] = denominator
             project.decisions.append(f"The table holds counts, which are taken to be out of {denominator}.")
-    _add_config(project, [], {"table": str(from_project(table, directory))} | analysis)
+    top = [SHEET_LINE] if "samples.tsv" in project.writers else []
+    text = config_text(top, {"table": str(from_project(table, directory))} | analysis)
+    project.writers["config.yaml"] = partial(write_text, text=text)
     return project
+
+
+def _read_sheet_of(table: Path, path: Path) -> Sheet:
+    """Its column of names may have any header, if it holds those that begin the table's rows or columns."""
+    try:
+        return read_sheet(path)
+    except InputError:
+        if is_workspace(table):
+            raise
+    rows = read_grid(table).rows
+    sheet = read_sheet(path, [*rows[0], *(row[0] for row in rows)])
+    return replace(sheet, columns={name: texts for name, texts in sheet.columns.items() if name != "file"})
 
 
 def _holds_outcome(table: Sheet, outcome: str | None) -> bool:
@@ -231,7 +224,8 @@ def _holds_outcome(table: Sheet, outcome: str | None) -> bool:
 
 def _match(project: NewProject, sheet: Sheet, folder: Path, offered: list[Path]) -> dict[str, Path]:
     files = match_files(sheet, offered)
-    if not files:
+    elsewhere = sorted(set(files.values()) - set(offered))
+    if len(elsewhere) == len(files):
         raise InputError(
             f"{sheet.path} names none of the files in {folder}. It has "
             f"{listed((file_text(sheet, sample) for sample in sheet.samples), 3)}, and the folder has "
@@ -239,6 +233,8 @@ def _match(project: NewProject, sheet: Sheet, folder: Path, offered: list[Path])
         )
     sample = min(files)
     project.decisions.append(f"Found the files of {counted(len(files), 'sample')}; {sample} is {files[sample].name}.")
+    if elsewhere:
+        project.decisions.append(f"Not in that folder, but where the sheet says: {listed(elsewhere, 3)}.")
     if unused := sorted(set(offered) - set(files.values())):
         project.decisions.append(f"Not used, as the sheet doesn't list them: {listed(path.name for path in unused)}.")
     return files
@@ -252,7 +248,8 @@ def _name_columns(project: NewProject, sheet: Sheet, named: dict[str, str]) -> S
     guessed = {key: column for key, column in guesses.items() if column and key not in analysis}
     project.decisions.extend(f"The {key} is taken from the column {column}." for key, column in guessed.items())
     project.decisions.extend(
-        f"To predict how soon as well as whether, add an analysis with `outcome: {time}` and `event: {outcome}`."
+        "To predict how soon as well as whether, add an analysis with "
+        f"`outcome: {quoted(time)}` and `event: {quoted(outcome)}`."
         for time in times_to(sheet, outcome)[:1]
     )
     return analysis | guessed
@@ -314,34 +311,3 @@ def _add_sheet(project: NewProject, samples: list[str], columns: dict[str, dict[
     header = list(dict.fromkeys([*leading, *columns, *project.to_fill_in]))
     rows = [{name: texts[sample] for name, texts in columns.items()} | {"sample": sample} for sample in samples]
     project.writers["samples.tsv"] = partial(write_records, columns=header, rows=rows)
-
-
-def _add_config(project: NewProject, top: list[str], analysis: Settings, workspace: str | None = None) -> None:
-    """With a `workspace`, a second analysis asks the same of its gates."""
-    name = _analysis_name(analysis["outcome"])
-    lines = [
-        "# Paths start from the project's folder. docs/config.md in vopo lists every key.",
-        *(["samples: config/samples.tsv"] if "samples.tsv" in project.writers else []),
-        *top,
-        "",
-        "analyses:",
-        *_analysis_lines(name, analysis),
-        *(f"    # {key}: {example}" for key, example in _OPTIONS.items() if key not in analysis),
-        *(_analysis_lines(f"{name[:70]}_by_gates", {"table": workspace} | analysis) if workspace else []),
-    ]
-    project.writers["config.yaml"] = partial(write_text, text="\n".join(lines) + "\n")
-
-
-def _analysis_lines(name: str, analysis: Settings) -> list[str]:
-    keys = [key for key in _COMMENTS if key in analysis]
-    return [f"  {quoted(name)}:", *(f"    {key}: {_typed(analysis[key])}  # {_COMMENTS[key]}" for key in keys)]
-
-
-def _analysis_name(outcome: str) -> str:
-    letters = "".join(char for char in unicodedata.normalize("NFKD", outcome) if not unicodedata.combining(char))
-    return re.sub(r"[^A-Za-z0-9-]+", "_", letters).strip("_-")[:80] or "outcome"
-
-
-def _typed(value: str | list[str]) -> str:
-    names = [value] if isinstance(value, str) else value
-    return quoted(names[0]) if len(names) == 1 else f"[{', '.join(map(quoted, names))}]"

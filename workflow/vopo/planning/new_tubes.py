@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import mode
 
 from vopo.cells.panels import PanelFiles, files_by_layout, files_by_panel
 from vopo.errors import listed
@@ -67,7 +68,7 @@ def specimens_from_names(sheet: Sheet, tubes: NewTubes, files: Mapping[str, Path
     """A new column of each sample's name without the words of its tube, if that pairs most of the samples."""
     stems: dict[str, str] = {}
     for own in tubes.files.values():
-        words = {sample: _words(sample) for sample, path in files.items() if path in set(own)}
+        words = {sample: _words(sample) for sample in samples_with(own, files)}
         others = [set(map(str.casefold, _words(sample))) for sample in files if sample not in words]
         of_tube = _shared_words(list(words)) - set.intersection(*others)
         stems |= {
@@ -105,6 +106,11 @@ def stimulation_columns(sheet: Sheet, specimen: list[str]) -> list[str]:
     ]
 
 
+def samples_with(paths: list[Path], files: Mapping[str, Path]) -> list[str]:
+    wanted = set(paths)
+    return [sample for sample, path in files.items() if path in wanted]
+
+
 def _is_shared_by_tubes(sheet: Sheet, specimen: list[str], column: str, tube: str) -> bool:
     rows = group_by(sheet.samples, combined_labels(sheet, [*specimen, column]))
     tubes = sheet.labels(tube)
@@ -113,7 +119,7 @@ def _is_shared_by_tubes(sheet: Sheet, specimen: list[str], column: str, tube: st
 
 def _is_changed_panel(panels: list[PanelFiles], files: Mapping[str, Path], subjects: Mapping[str, str]) -> bool:
     """Where hardly a subject has both, the panel was changed midway, and the markers that stayed serve everyone."""
-    who = [{subjects[sample] for sample, path in files.items() if path in set(panel.files)} - {""} for panel in panels]
+    who = [{subjects[sample] for sample in samples_with(panel.files, files)} - {""} for panel in panels]
     uses = Counter(subject for own in who for subject in own)
     are_apart = bool(uses) and sum(count > 1 for count in uses.values()) < (1 - _AGREEMENT) * min(map(len, who))
     lost = {marker for panel in panels for marker in panels[0].lacking_in(panel)}
@@ -137,16 +143,13 @@ def _declared_tubes(
     sheet: Sheet, files: Mapping[str, Path], layouts: list[PanelFiles], subject: str | None
 ) -> str | None:
     """Panels that differ in little, or that name no markers, are taken for tubes where the sheet calls them so."""
-    layout_of = {path: layout for layout in layouts for path in layout.files}
+    layout_of = {path: number for number, layout in enumerate(layouts) for path in layout.files}
     for column in filter(lambda name: _TUBE_HEADER.fullmatch(name_key(name)), sheet.columns):
         labels = sheet.labels(column)
         groups = _files_by_label(files, labels)
         if not subject or not _is_shared_by_tubes(sheet, [], subject, column) or 3 * len(groups) > len(files):
             continue
-        usual = [
-            max((layout_of[path] for path in group), key=lambda each: len(set(each.files) & set(group)))
-            for group in groups
-        ]
+        usual = [layouts[mode(layout_of[path] for path in group)] for group in groups]
         pairs = [(one, other) for place, one in enumerate(usual) for other in usual[:place]]
         if all(one.lacking_in(other) or other.lacking_in(one) or not one.is_named for one, other in pairs):
             return column
@@ -158,8 +161,7 @@ def _files_by_label(files: Mapping[str, Path], labels: Mapping[str, str]) -> lis
 
 
 def _commonest(labels: Mapping[str, str], files: Mapping[str, Path], group: list[Path]) -> str:
-    own = set(group)
-    return Counter(labels[sample] for sample, path in files.items() if path in own).most_common(1)[0][0]
+    return mode(labels[sample] for sample in samples_with(group, files))
 
 
 def _invented_names(panels: list[PanelFiles]) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from vopo.evaluation.settings import Way
 from vopo.features.settings import FeatureChoice
 from vopo.files import slug
-from vopo.planning.check import CheckedProject
+from vopo.planning.checked import CheckedProject
 from vopo.planning.sources import PlannedSource
 from vopo.project.choices import is_installed
 from vopo.project.parts import Part

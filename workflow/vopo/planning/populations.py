@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vopo.cell_types.rules import Rule
 from vopo.files import slug
-from vopo.planning.check import CheckedProject
+from vopo.planning.checked import CheckedProject
 from vopo.planning.files import PlannedFile
 from vopo.populations.ids import id_prefixes, merges_in, prefix_of
 from vopo.project.earlier_populations import EarlierPopulations, find_earlier_populations

@@ -28,9 +28,16 @@ class Download:
     path: Path
 
 
-def recipe_folder(name: str) -> Path:
+def check_has_recipe(name: str) -> None:
     if name not in SHEET_BUILDERS:
-        raise InputError(f'There is no recipe for a cohort named "{name}". The recipes are {listed(SHEET_BUILDERS)}.')
+        raise InputError(
+            f'There is no recipe for a cohort named "{name}". The recipes are {listed(SHEET_BUILDERS)}.\n'
+            "For files of your own, leave `cohort` out."
+        )
+
+
+def recipe_folder(name: str) -> Path:
+    check_has_recipe(name)
     return RECIPES / name
 
 

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from vopo.clustering.settings import Clustering, Cohort, Metaclustering
 from vopo.model.protocol import Protocol
-from vopo.planning.check import CheckedProject
+from vopo.planning.checked import CheckedProject
 from vopo.planning.correction import PlannedComparison, PlannedCorrection, plan_comparison, plan_correction
 from vopo.planning.files import PlannedFile, plan_clustering
 from vopo.project.panel import state_columns, used_markers
+
+FILES_PER_CENSUS = 32
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class PlannedSource:
     @property
     def metaclusters(self) -> int:
         return self.solutions * self.metaclustering.clusters
+
+    @property
+    def census_chunks(self) -> list[list[str]]:
+        return [self.keys[start : start + FILES_PER_CENSUS] for start in range(0, len(self.keys), FILES_PER_CENSUS)]
 
 
 def plan_source(project: CheckedProject, name: str, every_file: dict[str, PlannedFile]) -> PlannedSource:

@@ -19,7 +19,7 @@ from vopo.project.config import Settings
 from vopo.project.design import Design
 from vopo.project.events import event_column, events_beside
 from vopo.project.handling import Nature, SplittingColumn, names_handling, splitting_columns
-from vopo.project.quoting import quoted
+from vopo.project.quoting import quoted, quoted_list
 from vopo.project.sheet import Sheet, file_stem, without_suffix
 from vopo.project.stems import common_parts, possible_stems
 from vopo.project.summary import counted
@@ -177,7 +177,7 @@ def _handling(sheet: Sheet, settings: Settings, design: Design, column: Splittin
     key = "covariates" if column.is_number else "batch"
 
     def with_it(key: str) -> str:
-        return f"`{key}: [{', '.join(map(quoted, [*settings[key], name]))}]`"
+        return f"`{key}: {quoted_list([*settings[key], name])}`"
 
     return Stop(
         f"{sheet.path}: {reason}, and the analysis does not name it.\n"

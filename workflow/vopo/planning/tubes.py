@@ -61,7 +61,7 @@ def survey_tubes(
         with problems.caught(in_tube(config, name)):
             if own:
                 survey = _survey(own, panel, others, cell_settings(config, name), config["atlas"]["gates"], directory)
-                tubes[name] = Tube(sheet.without(set(sheet.samples) - set(members[name])), survey, own)
+                tubes[name] = Tube(sheet.only(members[name]), survey, own)
     return tubes
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
 from vopo.cells.reading import applied_transform
-from vopo.planning.check import CheckedProject
+from vopo.planning.checked import CheckedProject
 from vopo.project.facts import typed_facts
 from vopo.spreadsheet.settings import ListedCells, ListedTable
 from vopo.tables.keys import keyed_sheet

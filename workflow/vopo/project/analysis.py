@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from vopo.errors import InputError, listed
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.classes import Classes
-from vopo.project.batches import with_batches
+from vopo.project.batches import with_named_batches
 from vopo.project.config import Settings
 from vopo.project.design import Design
 from vopo.project.events import event_column
@@ -110,7 +110,7 @@ def _check_subjects(sheet: Sheet, settings: Settings, subjects: dict[str, str], 
             "Say whose sample each is; or, if every sample is from a different subject, use `subject: sample`."
         )
     if "subject" not in settings:
-        check_no_hidden_subject(sheet, used, subjects, outcome)
+        check_no_hidden_subject(sheet, used, subjects, outcome, settings.get("specimen", []))
 
 
 def _choose(sheet: Sheet, settings: Settings, side: set[str]) -> _Chosen:
@@ -151,10 +151,7 @@ def _design(sheet: Sheet, settings: Settings, chosen: _Chosen, training: Outcome
         baselines=[chosen.baseline_of[sample] for sample in samples if chosen.baseline_of],
         left_out={reason: count for reason, count in left_out.items() if count},
     )
-    for column in map(sheet.column, settings["batch"]):
-        batches = {sample: label or "(blank)" for sample, label in sheet.labels(column).items()}
-        design = with_batches(design, column, batches)
-    return design
+    return with_named_batches(design, sheet, settings["batch"])
 
 
 def _covariate(sheet: Sheet, samples: list[str], column: str) -> list[float | str | None]:

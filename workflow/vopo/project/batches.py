@@ -1,10 +1,11 @@
 """Each sample's batch: from a named column, or else from the files themselves."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from vopo.project.design import Design
+from vopo.project.sheet import Sheet
 
 
 def is_batch_like(levels: Sequence[str]) -> bool:
@@ -21,6 +22,13 @@ def with_batches(design: Design, name: str, level_of: Mapping[str, str]) -> Desi
         if level_of[baseline] != batches[row]:
             batches[row] = f"{level_of[baseline]} to {batches[row]}"
     return replace(design, batch_columns=design.batch_columns | {name: batches})
+
+
+def with_named_batches(design: Design, sheet: Sheet, names: Iterable[str]) -> Design:
+    for column in map(sheet.column, names):
+        level_of = {sample: label or "(blank)" for sample, label in sheet.labels(column).items()}
+        design = with_batches(design, column, level_of)
+    return design
 
 
 def is_shared(design: Design, level_of: Mapping[str, str]) -> bool:

@@ -41,12 +41,20 @@ def config_schema() -> Schema:
     return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
+def require_config(directory: Path) -> Path:
+    path = directory / CONFIG
+    if path.is_file():
+        return path
+    own = directory.absolute().parts
+    if own[-1:] == CONFIG.parent.parts or own[-2:] == CONFIG.parts:
+        raise InputError(f"{directory} is no project. Name the folder that holds {CONFIG.parent}/.")
+    raise InputError(f"There is no {path}. Name a project's folder, or start one with `vopo init`.")
+
+
 def load_config(directory: Path, overrides: dict[str, Any] | None = None) -> dict[str, Any]:
     """DIR/config/config.yaml with `overrides` on top, and then the preset and the defaults beneath."""
-    path = directory / CONFIG
+    path = require_config(directory)
     schema = config_schema()
-    if not path.is_file():
-        raise InputError(f"There is no {path}. Name a project's folder, or start one with `vopo init`.")
     reader = _Reader(path)
     config = reader.read(without_code_fence(read_text(path, MOST_MEGABYTES)))
     if overrides:
@@ -125,6 +133,8 @@ class _Reader:
         if isinstance(kind, list):  # one value, or one under each of several names
             kind = kind[isinstance(node, yaml.MappingNode)]
         if kind == "array" and not isinstance(node, yaml.MappingNode):
+            if isinstance(node, yaml.ScalarNode) and "enum" in schema["items"]:  # no such word holds a comma
+                return [_scalar(word.strip(), schema["items"]) for word in node.value.split(",") if word.strip()]
             items = node.value if isinstance(node, yaml.SequenceNode) else [node]
             return [self._typed(item, schema["items"], keys) for item in items if not _is_blank(item)]
         if kind == "object" and isinstance(node, yaml.MappingNode):
@@ -182,6 +192,7 @@ def _key_hint(key: str, known: Schema) -> str:
         "at the top, with no indent": top,
         "under an analysis": top["analyses"]["additionalProperties"]["properties"],
     }
+    homes |= {"in the panel, as a column": ["cofactor", "cofactors", "marker", "markers"]}
     homes |= {f"under {name}": inner.get("properties", {}) for name, inner in top.items()}
     places = " or ".join(place for place, keys in homes.items() if key in keys)
     hints = nearest_hint(key, known)
@@ -208,6 +219,8 @@ def _scalar(text: str, schema: Schema) -> Any:
             return text
         return int(number) if number.is_integer() else number
     words = {word.replace("_", ""): word for word in schema.get("enum") or schema.get("examples", [])}
+    if {"auto", "none"} <= words.keys():
+        words |= {word: "auto" if is_on else "none" for word, is_on in _BOOLEANS.items()}
     return words.get(re.sub(r"[\s_-]", "", text).casefold(), text)
 
 
@@ -225,10 +238,13 @@ def _syntax_problem(source: Path | str, error: yaml.MarkedYAMLError) -> str:
 def _explain(error: ValidationError) -> str:
     value: Any = error.instance
     rule: Any = error.validator_value
+    schema: Any = error.schema
     given = f'is "{value}", but ' if isinstance(value, str | int | float) else ""
     match error.validator:
         case "required":
             return f"needs the key {listed(rule)}."
+        case "type" if rule == "object":
+            return f"{given}must be {_expected_mapping(schema)}."
         case "type":
             kinds = [rule] if isinstance(rule, str) else rule
             return f"{given}must be {'; or '.join(_EXPECTED[kind] for kind in kinds)}."
@@ -237,6 +253,8 @@ def _explain(error: ValidationError) -> str:
         case "minimum" | "maximum" | "exclusiveMinimum":
             bound = {"minimum": "at least", "maximum": "at most", "exclusiveMinimum": "above"}[str(error.validator)]
             return f"{given}must be {bound} {rule}."
+        case "minItems" if "enum" not in schema["items"]:
+            return "is empty. Fill it in, with a space after its colon; or, if it is a value, list it: {day: [0, 7]}."
         case "minItems" | "minProperties" | "minLength":
             return "is empty. Fill it in."
         case "maxProperties" | "maxItems":
@@ -246,6 +264,11 @@ def _explain(error: ValidationError) -> str:
         case "pattern":
             return f'has the name "{value}". A name becomes a folder: use up to 80 letters, digits, _ and -.'
     return error.message
+
+
+def _expected_mapping(schema: Schema) -> str:
+    keys = f". Its keys are {', '.join(schema['properties'])}" if "properties" in schema else ""
+    return schema.get("title") or _EXPECTED["object"] + keys
 
 
 def _resolved(schema: Schema) -> Schema:

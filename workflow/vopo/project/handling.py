@@ -50,6 +50,7 @@ _CLINICAL = re.compile(
 _GROUPING = re.compile(
     r"\b(groups?|grp|class|labels?|category|condition|arm|case|control|type|target|y|time|days?|weeks?)\b"
 )
+_DAY = re.compile(r"(day|week)( (no|nr|number))?")
 _ANSWER = re.compile(
     r"(yes|no|y|n|true|false|pos\w*|neg\w*|low|high|mild|moderate|severe|present|absent|(fe)?male|m|f)"
 )
@@ -120,7 +121,11 @@ def _nature(column: str, labels: list[str], design: Design) -> Nature:
     classes = design.outcomes.labels
     own_words = {word for text in (design.outcome, *design.outcomes.class_sizes()) for word in words_of(text)}
     is_blank_for_a_class = {name for name, label in zip(classes, labels, strict=True) if label} != set(classes)
-    if _GROUPING.search(header) or own_words & set(header.split()) or is_blank_for_a_class:
+    if own_words & set(header.split()) or is_blank_for_a_class:
+        return Nature.OUTCOME
+    if _DAY.fullmatch(header) and _decides(design.subjects, classes):  # unless it is a subject's before and after
+        return Nature.UNKNOWN
+    if _GROUPING.search(header):
         return Nature.OUTCOME
     if all(_ANSWER.fullmatch(label_key(value)) for value in values) or "0" in map(label_key, values):
         return Nature.TRAIT

@@ -8,7 +8,7 @@ from typing import TypeVar
 from vopo.errors import InputError
 from vopo.features.rows import rows_of
 from vopo.outcomes.levels import number_levels
-from vopo.project.batches import with_batches
+from vopo.project.batches import with_named_batches
 from vopo.project.config import Settings
 from vopo.project.design import Design
 from vopo.project.events import event_column
@@ -80,11 +80,7 @@ def design_part(label: str, files: PartFiles, rows: Design, sheet: Sheet, batch:
         samples=samples,
         baselines=[files.baselines[row] for row in own if files.baselines],
     )
-    for column in map(sheet.column, batch):
-        design = with_batches(
-            design, column, {name: level or "(blank)" for name, level in sheet.labels(column).items()}
-        )
-    return Part(label, files.tube, design, own)
+    return Part(label, files.tube, with_named_batches(design, sheet, batch), own)
 
 
 def with_rows(design: Design, kept: Collection[str], reason: str) -> Design:

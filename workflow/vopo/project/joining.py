@@ -7,6 +7,7 @@ from pathlib import PureWindowsPath
 from typing import Self
 
 from vopo.errors import InputError, listed
+from vopo.project.quoting import quoted_list
 from vopo.project.sheet import Filter, Sheet, label_key
 from vopo.project.tubes import read_tubes
 
@@ -169,8 +170,8 @@ def _check_one_file_a_place(
     raise InputError(
         f"{sheet.place(rivals)}: {' and '.join(_file_names(sheet, rivals[:6]))} are in one place: each is {label} "
         f"of the specimen {row}." + (f" So are {listed(others, 3)}." if others else "") + "\n"
-        f"If they are different specimens, write `specimen: [{', '.join([*joining.specimen, column])}]` at the top of "
-        f"the config. If they belong in one row, write `join: [{', '.join([*joining.join, column])}]` in the analysis. "
+        f"If they are different specimens, write `specimen: {quoted_list([*joining.specimen, column])}` at the top of "
+        f"the config. If they belong in one row, write `join: {quoted_list([*joining.join, column])}` in the analysis. "
         "Otherwise leave one out."
     )
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vopo.errors import InputError, listed
 from vopo.populations.ids import id_prefixes, prefix_of
+from vopo.project.config import Settings, config_schema, typed_path
 from vopo.project.grid import read_records
 
 
@@ -27,3 +28,12 @@ def read_population_names(path: Path, tubes: Collection[str] = ()) -> dict[str, 
         if names.setdefault(row["population"], row["name"]) != row["name"]:
             raise InputError(f"{path}, row {line}: the population {row['population']} has a second name. Keep one.")
     return names
+
+
+def note_on_absent_names(directory: Path, config: Settings) -> list[str]:
+    """The usual file need not exist. Another may be yet to be written, or misspelt."""
+    text = config["populations"]["names"]
+    is_usual = text == config_schema()["properties"]["populations"]["properties"]["names"]["default"]
+    if is_usual or typed_path(directory, text).exists():
+        return []
+    return [f"populations.names is {text}, and there is no such file, so the drafted names are used."]

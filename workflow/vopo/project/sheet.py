@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import zip_longest
@@ -13,6 +13,7 @@ from vopo.errors import InputError, listed, nearest_hint
 from vopo.project.grid import Records, name_key, read_records
 from vopo.project.numbers import is_missing, is_number
 from vopo.project.problems import Problems
+from vopo.project.quoting import quoted_list
 
 MOST_SAMPLES = 100_000
 CELL_SUFFIXES = (".fcs", ".lmd", ".csv", ".tsv", ".txt")
@@ -41,6 +42,9 @@ class Sheet:
         columns = {name: {sample: texts[sample] for sample in lines} for name, texts in self.columns.items()}
         return replace(self, columns=columns, lines=lines)
 
+    def only(self, samples: Iterable[str]) -> "Sheet":
+        return self.without(self.lines.keys() - samples)
+
     def find(self, name: str) -> str | None:
         """The sheet's spelling of a column's name."""
         if name in self.columns:
@@ -51,7 +55,8 @@ class Sheet:
     def column(self, name: str) -> str:
         if column := self.find(name):
             return column
-        hint = nearest_hint(name, self.columns) or f" Its columns are {listed(self.columns, 20)}."
+        hint = _list_hint(name, self.find) or nearest_hint(name, self.columns)
+        hint = hint or f" Its columns are {listed(self.columns, 20)}."
         remedy = "" if name.isascii() else "\nIf its letters are garbled here, save it as CSV UTF-8 or xlsx."
         raise InputError(f'{self.path} has no column named "{name}".{hint}{remedy}')
 
@@ -73,13 +78,7 @@ class Sheet:
                 labels = self.labels(name)
                 wanted = set(map(label_key, values))
                 samples = [sample for sample in samples if label_key(labels[sample]) in wanted]
-                present = sorted(set(labels.values()))
-                present_keys = set(map(label_key, present))
-                if absent := [value for value in values if label_key(value) not in present_keys]:
-                    raise InputError(
-                        f'no row of {self.path} has "{listed(absent)}" as its {name}. '
-                        f"The values there are {listed(filter(None, present), 12)}.{nearest_hint(absent[0], present)}"
-                    )
+                self._check_occur(values, name, sorted(set(labels.values())))
         problems.raise_any()
         if not samples:
             raise InputError(f"{setting}: no row of {self.path} meets all of its conditions at once. Drop one.")
@@ -90,6 +89,24 @@ class Sheet:
         lines = sorted(self.lines[sample] for sample in samples)
         noun = "rows" if len(lines) > 1 else "row"
         return f"{self.path}, {noun} {listed(lines)}"
+
+    def _check_occur(self, values: list[str], name: str, present: list[str]) -> None:
+        keys = set(map(label_key, present))
+        if absent := [value for value in values if label_key(value) not in keys]:
+            hint = _list_hint(absent[0], lambda part: label_key(part) in keys) or nearest_hint(absent[0], present)
+            raise InputError(
+                f'no row of {self.path} has "{listed(absent)}" as its {name}. '
+                f"The values there are {listed(filter(None, present), 12)}.{hint}"
+            )
+
+
+def _list_hint(text: str, is_known: Callable[[str], object]) -> str:
+    """Without brackets, YAML takes `age, sex` for one name."""
+    for separator in ("[,;]", r"\s"):
+        parts = list(filter(None, map(str.strip, re.split(separator, text))))
+        if len(parts) > 1 and all(map(is_known, parts)):
+            return f" A list needs brackets and commas: {quoted_list(parts)}."
+    return ""
 
 
 @lru_cache(MOST_SAMPLES)

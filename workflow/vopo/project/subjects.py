@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from vopo.errors import InputError, listed
+from vopo.project.quoting import quoted
 from vopo.project.sheet import Sheet
 
 _WHO = (
@@ -42,17 +44,23 @@ def repeats(sheet: Sheet, column: str, samples: list[str]) -> list[list[str]]:
     return [group for label, group in members.items() if label and 1 < len(group) < len(samples)]
 
 
-def check_no_hidden_subject(sheet: Sheet, samples: list[str], subjects: dict[str, str], outcome: str) -> None:
+def check_no_hidden_subject(
+    sheet: Sheet, samples: list[str], subjects: dict[str, str], outcome: str, specimen: Iterable[str]
+) -> None:
     """Refuse a column that says some of these supposedly different subjects are one."""
-    for column in subject_like_columns(sheet):
+    columns = subject_like_columns(sheet)
+    of_specimen = [name for name in map(sheet.find, specimen) if name and name != outcome]
+    if of_specimen and not sheet.find("subject"):  # whatever its header, there are more subjects than visits
+        columns.append(max(of_specimen, key=lambda name: len(set(sheet.labels(name).values()))))
+    for column in columns:
         joined = [group for group in repeats(sheet, column, samples) if len({subjects[s] for s in group}) > 1]
         if joined and column != outcome:
             raise InputError(
                 f'{sheet.place(joined[0])}: the column {column} repeats ("{sheet.columns[column][joined[0][0]]}"), '
                 "but the analysis names no `subject`.\n"
                 "One subject's samples would be used both to train and to test, which inflates the result. "
-                f"Add `subject: {column}` to the analysis; "
-                f"or, if these really are different subjects, `subject: {sheet.find('subject') or 'sample'}`."
+                f"Add `subject: {quoted(column)}` to the analysis; "
+                f"or, if these really are different subjects, `subject: {quoted(sheet.find('subject') or 'sample')}`."
             )
 
 

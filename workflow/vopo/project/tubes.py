@@ -6,6 +6,7 @@ from collections.abc import Collection
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.project.config import Settings
 from vopo.project.parts import CELLS
+from vopo.project.quoting import quoted
 from vopo.project.sheet import Sheet, label_key
 
 _PER_TUBE = ("compensate", "workspace", "population")
@@ -18,14 +19,15 @@ def panel_paths(config: Settings) -> dict[str, str]:
 
 def tube_column(config: Settings) -> str:
     """Empty for a single panel."""
-    if isinstance(config["panel"], dict):
-        return str(config.get("tube", "tube"))
-    if "tube" in config:
+    return str(config.get("tube", "tube")) if isinstance(config["panel"], dict) else ""
+
+
+def check_tube_has_panels(config: Settings) -> None:
+    if "tube" in config and not tube_column(config):
         raise InputError(
             "`tube` needs a panel for each tube: `panel: {T: config/panel_T.tsv, B: config/panel_B.tsv}`.\n"
-            f"To join files that share one panel, remove it and write `join: [{config['tube']}]` in the analysis."
+            f"To join files that share one panel, remove it and write `join: {quoted(config['tube'])}` in the analysis."
         )
-    return ""
 
 
 def cell_settings(config: Settings, tube: str) -> Settings:

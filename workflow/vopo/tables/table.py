@@ -10,6 +10,7 @@ from vopo.arrays import Mask, Matrix, Vector
 from vopo.errors import InputError, listed
 from vopo.features.blocks import Block
 from vopo.project.config import Settings
+from vopo.project.quoting import quoted
 from vopo.project.sheet import Sheet
 from vopo.tables.annotations import Matched, match_table
 from vopo.tables.denominators import (
@@ -173,8 +174,8 @@ def _denominators(matched: Matched, counts: list[str], settings: Settings) -> di
     if only_counts and settings.get("scale") != "count":
         raise InputError(
             f"{path} holds counts, and it is not clear what they are out of.\n"
-            f"Add `denominator: {largest_count(columns) or 'COLUMN'}` to the analysis if that counts all cells; "
-            "or `scale: concentration` if they are per volume, or `scale: value` if they are intensities."
+            f"Add `denominator: {quoted(largest_count(columns) or 'COLUMN')}` to the analysis if that counts all "
+            "cells; or `scale: concentration` if they are per volume, or `scale: value` if they are intensities."
         )
     return {}
 

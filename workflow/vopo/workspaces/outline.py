@@ -1,9 +1,12 @@
 """A workspace's populations, for a user who has yet to choose one."""
 
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
 from statistics import median_low
 
 from vopo.workspaces.names import GatePath, all_populations, short_names
-from vopo.workspaces.records import Workspace
+from vopo.workspaces.records import Tree, Workspace
 from vopo.workspaces.workspace import trees_of
 
 _RARE = 0.1
@@ -27,15 +30,22 @@ def outline(workspace: Workspace) -> list[str]:
     return lines
 
 
-def trunk(workspace: Workspace) -> str | None:
-    """The last population before the gates of most samples branch or narrow sharply: usually, the cleaned cells."""
-    trees = [set(map(tuple, tree["paths"].values())) for tree in trees_of(workspace) if tree["paths"]]
+def trunk(workspace: Workspace, tubes: Sequence[list[Tree]] = ()) -> str | None:
+    """The last population before the gates of most samples branch or narrow sharply: usually, the cleaned cells.
+
+    Where the samples' trees are given by tube, it is one that every tube has.
+    """
     paths = all_populations(workspace)
-    usual = [path for path in paths if 2 * sum(path in tree for tree in trees) > len(trees)]
+    usual = set(paths).intersection(*map(_in_most, tubes or [trees_of(workspace)]))
     last: GatePath = ()
     while len(children := [path for path in usual if path[:-1] == last]) == 1 and not _is_rare(workspace, children[0]):
         last = children[0]
     return short_names(paths).get(last)
+
+
+def _in_most(trees: list[Tree]) -> set[GatePath]:
+    gated = [set(map(tuple, tree["paths"].values())) for tree in trees if tree["paths"]]
+    return {path for path, count in Counter(chain(*gated)).items() if 2 * count > len(gated)}
 
 
 def _is_rare(workspace: Workspace, path: GatePath) -> bool:

@@ -1,6 +1,5 @@
 """The costs of the jobs that make what users take away: gates to sort with, the workbook and the exports."""
 
-from vopo.planning.chunks import CENSUS_FILES
 from vopo.planning.costs.units import Cost, megabytes
 from vopo.planning.plan import Plan
 
@@ -10,7 +9,7 @@ _DRAWN_EVENTS = 250_000
 
 def census(plan: Plan, source: str, chunk: str) -> Cost:
     planned = plan.sources[source]
-    keys = planned.keys[int(chunk) * CENSUS_FILES :][:CENSUS_FILES]
+    keys = planned.census_chunks[int(chunk)]
     sizes = [megabytes(plan.files[key].events, len(planned.cohort.markers) + 10) for key in keys]
     return Cost(megabytes=300 + 4 * max(sizes), seconds=5 + sum(sizes) / 50)
 
