@@ -88,7 +88,7 @@ properties:
         $ref: "#/$defs/gates"
         default: {}
       clean:
-        description: "The steps of the [clean-up](cleaning.md), each taken wherever a file has its channels. `auto` is all of them."
+        description: "The steps of the [clean-up](gating.md#the-clean-up), each taken wherever a file has its channels. `auto` is all of them."
         type: array
         items: {enum: [auto, none, time, margins, beads, debris, doublets, dead]}
         default: [auto]
