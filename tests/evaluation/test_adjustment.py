@@ -190,6 +190,16 @@ def test_the_test_of_a_quantity_depends_on_its_order_alone(random):
     assert plain.significance == skewed.significance
 
 
+@pytest.mark.parametrize("unit", [1e-12, 1e12])
+def test_the_unit_of_a_quantity_changes_no_verdict_and_no_adjusted_score(random, unit):
+    age, own = random.normal(size=(2, 24))
+    variables = block_of((age + own)[:, None] + random.normal(0, 0.3, (24, 5)))
+    designs = (design_of(each * (age + own), covariates={"age": age.tolist()}) for each in (1, unit))
+    plain, scaled = (analyse(design, variables, permutations=19) for design in designs)
+    assert (scaled.verdict, scaled.adjustment.confounders) == ("signal", plain.adjustment.confounders)
+    assert scaled.adjustment.score.value == pytest.approx(plain.adjustment.score.value, abs=0.02)
+
+
 def test_gaps_are_filled_like_the_known_values_and_form_no_spike(random):
     known = random.lognormal(size=(200, 1))
     filled = draw_into_gaps(np.full((2000, 1), np.nan), known, random)

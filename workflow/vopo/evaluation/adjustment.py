@@ -10,7 +10,7 @@ from vopo.evaluation.leaning import Leaning
 from vopo.evaluation.nuisance import Nuisance, Term
 from vopo.evaluation.verdict import LEVEL
 from vopo.outcomes.base import Outcomes
-from vopo.outcomes.linear import orthonormal, unexplained
+from vopo.outcomes.linear import orthonormal, unexplained, unitless
 from vopo.outcomes.predictions import Predictions
 from vopo.project.design import Design
 
@@ -43,11 +43,12 @@ def find_confounders(outcomes: Outcomes, nuisance: Nuisance, predicted: Matrix) 
 
 def _follows(predicted: Matrix, term: Term, outcomes: Outcomes) -> bool:
     """Whether the term explains some of the predictions beyond what the outcome does, or cannot be told from it."""
-    given = orthonormal(np.column_stack([np.ones(len(outcomes)), outcomes.targets()]))
-    if not unexplained(outcomes.targets(), orthonormal(np.column_stack([np.ones(len(outcomes)), term.columns]))).any():
+    constant = np.ones(len(outcomes))
+    if outcomes.is_explained_by(orthonormal(np.column_stack([constant, term.columns]))):
         return True
+    given = orthonormal(np.column_stack([constant, unitless(outcomes.targets())]))
     added = orthonormal(unexplained(term.columns, given))
-    left = unexplained(predicted, given)
+    left = unexplained(unitless(predicted), given)
     freedom = len(outcomes) - given.shape[1] - added.shape[1]
     if freedom < 1 or not added.size or not left.any():
         return True

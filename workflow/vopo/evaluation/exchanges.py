@@ -140,8 +140,7 @@ def _batch_keys(outcomes: Outcomes, batches: Indices) -> list[Hashable]:
 
 def _leaning_batches(outcomes: Outcomes, shares: Matrix) -> Mask:
     """Where a subject's share in the batch goes with its outcome, by more than chance would usually give."""
-    _, first_samples = np.unique(outcomes.subjects, return_index=True)
-    targets = outcomes.targets()[first_samples]
+    targets = outcomes.targets()[outcomes.first_samples()]
     covariances = (targets - targets.mean(axis=0)).T @ shares
     deviations = np.sqrt(len(shares)) * np.outer(targets.std(axis=0), shares.std(axis=0))
     return (np.abs(covariances) > _LEANING * deviations).any(axis=0)

@@ -13,7 +13,7 @@ import numpy as np
 from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.levels import group_positions, number_levels
-from vopo.outcomes.linear import orthonormal, unexplained
+from vopo.outcomes.linear import orthonormal
 from vopo.project.design import Design
 
 SUBJECTS_PER_SPLINE = 12
@@ -89,9 +89,6 @@ class Nuisance:
     def strata(self) -> Indices:
         """Each sample's combination of labels; or one stratum for all, where that would leave too few to compare."""
         return self._crossed if self._can_cross else np.zeros_like(self.subjects)
-
-    def explains_all(self, outcomes: Outcomes) -> bool:
-        return not unexplained(outcomes.targets(), self.basis).any()
 
     @cached_property
     def _crossed(self) -> Indices:

@@ -19,7 +19,7 @@ from vopo.learners.base import SplitPredictor
 from vopo.learners.choice import choose_learner
 from vopo.learners.joined import permutation_predictor
 from vopo.outcomes.base import Outcomes
-from vopo.outcomes.linear import partial_correlation
+from vopo.outcomes.linear import partial_correlation, unexplained
 from vopo.project.design import Design
 
 Statistic = Callable[[Indices], float]
@@ -79,20 +79,16 @@ def quick_statistic(variables: Block, outcomes: Outcomes, nuisance: Nuisance, qu
             return outcomes.score(predicted)
         return partial_correlation(outcomes.targets(), predicted, nuisance.basis)
 
-    left = filled.values if nuisance.is_strata else less_nuisance(filled.values, nuisance)
-    both_change = all(_changes_within_subjects(each, outcomes.subjects) for each in (outcomes.values, nuisance.matrix))
+    both_change = all(map(outcomes.changes_within_subjects, (outcomes.values, nuisance.matrix)))
     if both_change and not nuisance.is_strata:
         # The fit's error shifts every subject's later sample the same way, which permuted outcomes would never meet.
         # So the variables are permuted beneath the fit, and it is made again (Freedman and Lane's scheme).
-        removed = filled.values - left
-        return lambda donors: score(predictor(less_nuisance(removed + left[donors], nuisance)), outcomes)
-    predict = predictor(left)
+        # All of the fit stays in place, even where it looks like chance: a real drift that small still shows in pairs.
+        residuals = unexplained(filled.values, nuisance.basis)
+        fitted = filled.values - residuals
+        return lambda donors: score(predictor(less_nuisance(fitted + residuals[donors], nuisance)), outcomes)
+    predict = predictor(filled.values if nuisance.is_strata else less_nuisance(filled.values, nuisance))
     return lambda donors: score(predict, outcomes.permuted(donors))
-
-
-def _changes_within_subjects(values: Matrix, subjects: Indices) -> bool:
-    first_samples = np.unique(subjects, return_index=True)[1]
-    return bool((values != values[first_samples][subjects]).any())
 
 
 def permuted_scores(

@@ -10,10 +10,10 @@ from vopo.evaluation.exchanges import Exchanges, find_exchanges
 from vopo.evaluation.findings import PermutationTest, Significance
 from vopo.evaluation.nuisance import Nuisance
 from vopo.outcomes.base import Outcomes
+from vopo.outcomes.linear import TINY
 from vopo.project.design import Design
 
 ENOUGH_AS_GOOD = 20
-_TIE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class PermutationChunk:
 
 
 def is_as_good(score: float, observed: float) -> bool:
-    return score >= observed - _TIE
+    return score >= observed - TINY
 
 
 def deciding_exchanges(outcomes: Outcomes, nuisance: Nuisance) -> Exchanges:
@@ -41,7 +41,7 @@ def conclude_tests(design: Design, chunks: Sequence[PermutationChunk]) -> Signif
     nuisance = Nuisance.of(design)
     permuted = [chunk.deciding[1:] for chunk in chunks]
     test = conclude(float(chunks[0].deciding[0]), permuted, deciding_exchanges(outcomes, nuisance))
-    if nuisance.explains_all(outcomes):
+    if outcomes.is_explained_by(nuisance.basis):
         test = replace(test, p_value=1.0, smallest_p_value=1.0)
     if not len(chunks[0].unadjusted):
         return Significance(test)

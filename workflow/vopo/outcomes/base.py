@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.outcomes.levels import group_positions, number_levels
-from vopo.outcomes.linear import orthonormal, unexplained
+from vopo.outcomes.linear import orthonormal, unexplained, unitless
 from vopo.outcomes.predictions import Predictions
 from vopo.outcomes.scores import CROSS_VALIDATION_VARIANCE, Accuracy, Estimate, Metric
 
@@ -107,7 +107,7 @@ class Outcomes(ABC):
         Here it is the score of what the nuisance leaves of the predictions.
         """
         basis = orthonormal(nuisance)
-        if not unexplained(self.targets(), basis).any():
+        if self.is_explained_by(basis):
             return None
         score = self.score_beyond(predictions.beyond(nuisance), basis)
         subjects = self.subjects.max() + 1
@@ -164,6 +164,18 @@ class Outcomes(ABC):
 
     def samples_by_subject(self) -> list[Indices]:
         return group_positions(self.subjects)
+
+    def first_samples(self) -> Indices:
+        """Each subject's first."""
+        return np.unique(self.subjects, return_index=True)[1]
+
+    def changes_within_subjects(self, values: Matrix) -> bool:
+        """Whether two samples of any subject differ in these, which have a row per sample."""
+        return bool((values != values[self.first_samples()][self.subjects]).any())
+
+    def is_explained_by(self, basis: Matrix) -> bool:
+        """Whether a nuisance with this orthonormal basis leaves nothing to predict."""
+        return not unexplained(unitless(self.targets()), basis).any()
 
     def estimate(self, predicted: Matrix, *, inflation: float = CROSS_VALIDATION_VARIANCE) -> Estimate:
         """The score with its interval. A model that is fixed, and not cross-validated, has an `inflation` of 1."""

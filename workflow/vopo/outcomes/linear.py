@@ -21,6 +21,11 @@ def unexplained(values: Matrix, basis: Matrix) -> Matrix:
     return np.where(np.abs(left) > TINY, left, 0)
 
 
+def unitless(values: Matrix) -> Matrix:
+    """Over their deviation, so that TINY means rounding error whether they are in moles or in copies."""
+    return values / (values.std() or 1)
+
+
 def slopes(terms: Matrix, values: Matrix, others: Matrix) -> Matrix:
     """Terms x columns, by least squares beside the `others`. They are 0 in any direction that the others span."""
     return np.linalg.pinv(unexplained(terms, orthonormal(others)), 1e-7) @ values

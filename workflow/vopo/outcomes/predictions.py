@@ -39,6 +39,7 @@ class Predictions:
         It is removed fit by fit, because each fit learns the nuisance's part a little differently.
         """
         total = np.zeros(self.values.shape[1:])
+        unit = np.nanstd(self.values) or 1
         for values, training in zip(self.values, self.training, strict=True):
-            total[~training] += unexplained(values[~training], orthonormal(nuisance[~training]))
+            total[~training] += unit * unexplained(values[~training] / unit, orthonormal(nuisance[~training]))
         return total / np.maximum((~self.training).sum(axis=0), 1)[:, None]
