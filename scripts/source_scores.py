@@ -18,7 +18,7 @@ def main(
     block = load(variables, Block)
     if equal and (thinned := load(equal, EqualCells)):
         block = replace(block, values=thinned.values)
-        predictions = cross_validate(block, design.outcomes, settings, range(len(thinned.by_split)))
+        predictions = cross_validate(block, design.outcomes, settings, range(len(thinned.predictions.values)))
         assert isinstance(predictions, JoinedPredictions)
     else:
         predictions = JoinedPredictions.joined([load(path, JoinedPredictions) for path in chunks])

@@ -41,24 +41,19 @@ class EqualCells:
     """The most cells that a sample gave."""
     values: Matrix
     """Of the analysis's variables, from those cells."""
-    by_split: Matrix
-    priors: Matrix
+    predictions: Predictions
 
     @classmethod
     def not_needed(cls) -> Self:
-        return cls(0, np.empty(0), np.empty(0), np.empty(0))
+        return cls(0, np.empty(0), Predictions(np.empty(0), np.empty(0)))
 
     @classmethod
     def of(cls, limit: int, variables: Block, outcomes: Outcomes, settings: CrossValidation) -> Self:
         predictions = cross_validate(variables, outcomes, replace(settings, splits=min(settings.splits, MOST_SPLITS)))
-        return cls(limit, variables.values, predictions.values, predictions.priors)
+        return cls(limit, variables.values, predictions)
 
     def __bool__(self) -> bool:
         return self.limit > 0
-
-    @property
-    def predictions(self) -> Predictions:
-        return Predictions(self.by_split, self.priors)
 
 
 def with_thinned(variables: Block, parts: Sequence[Thinned], places: Mapping[str, Mapping[str, str]]) -> Block:

@@ -43,9 +43,7 @@ class NullModels:
         both = np.nanmedian((by_split + cells.values) / 2, axis=0)
         together = _no_worse_than_chance(outcomes, both)
         gain = together.value - _no_worse_than_chance(outcomes, alone).value
-        unfloored = estimate_difference(outcomes, both, alone, seed=seed)
-        margin = unfloored.high - unfloored.value
-        difference = Estimate(gain, gain - margin, gain + margin)
+        difference = estimate_difference(outcomes, both, alone, seed=seed).moved_to(gain)
         return Gain(together, difference, is_shown=difference.low > 0 and outcomes.metric.beats_chance(together))
 
 

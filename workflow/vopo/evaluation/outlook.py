@@ -8,13 +8,12 @@ from vopo.evaluation.findings import Summary, Verdict
 from vopo.evaluation.study_size import MARGIN, POWER, SUBJECTS, StudySize, size_study
 from vopo.labels import class_label, shorten
 from vopo.outcomes.base import Outcomes
-from vopo.outcomes.charts import Axis, Chart, Dots, Guide, Line, Mark, Plot
+from vopo.outcomes.charts import ZERO_TO_ONE, Axis, Chart, Dots, Guide, Line, Mark, Plot
 from vopo.outcomes.classes import POSITIVE, Classes
 from vopo.outcomes.scores import effective_subjects, wilson
 
 _SUBJECTS_PER_BIN = 10
 _MOST_BINS = 10
-_SHARES = (-0.02, 1.02)
 _MOST_POINTS = 100
 
 
@@ -31,7 +30,9 @@ def calibration_chart(outcomes: Classes, shown: Matrix, calibrated: Matrix) -> C
             marks += [Line(x, y, colour, name if not plots else ""), Dots(x, y, low, high, np.full(len(x), colour))]
             tables.append(bins.assign(probabilities=name.lower(), of=outcomes.classes[label]))
         title = shorten(class_label(outcomes.name, outcomes.classes[label]))
-        plots.append(Plot(Axis("Predicted probability", _SHARES), Axis("Observed share", _SHARES), marks, title, True))
+        plots.append(
+            Plot(Axis("Predicted probability", ZERO_TO_ONE), Axis("Observed share", ZERO_TO_ONE), marks, title, True)
+        )
     caption = (
         "Samples are grouped by their probability, and each group's share of the class has its 95% interval. On the "
         "dashed line a probability means what it says. As validated: the probabilities in this report. Calibrated: "
@@ -56,7 +57,7 @@ def study_chart(outcomes: Outcomes, summary: Summary) -> Chart | None:
     names = [f"True {metric} {study.truth:.2f}" for study in studies]
     marks: list[Mark] = [Guide([0, SUBJECTS[shown[-1]]], [POWER, POWER])]
     marks += [Line(SUBJECTS[shown], study.power[shown], at, names[at]) for at, study in enumerate(studies)]
-    plot = Plot(Axis("New subjects", (0, SUBJECTS[shown[-1]])), Axis("Chance of confirming it", _SHARES), marks)
+    plot = Plot(Axis("New subjects", (0, SUBJECTS[shown[-1]])), Axis("Chance of confirming it", ZERO_TO_ONE), marks)
     table = pd.concat(
         pd.DataFrame({"truth": study.truth, "subjects": SUBJECTS[shown], "power": study.power[shown]}).assign(
             to_confirm=study.to_confirm, to_measure=study.to_measure

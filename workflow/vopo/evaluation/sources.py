@@ -27,8 +27,6 @@ def score_sources(design: Design, variables: Block, predictions: JoinedPredictio
         others = predictions.of_sources(~is_it)
         without = _score(design, others, adjust=bool(adjusted)) or joined
         unadjusted = estimate_difference(design.outcomes, predictions.pooled(), others.pooled(), seed=seed)
-        loss = joined.value - without.value
-        margin = unadjusted.high - unadjusted.value
         scores.append(
             SourceScore(
                 name=name,
@@ -37,7 +35,7 @@ def score_sources(design: Design, variables: Block, predictions: JoinedPredictio
                 weight=float(weights[number]),
                 alone=_score_among(present, design, predictions.of_sources(is_it), adjust=bool(adjusted)),
                 without=without,
-                loss=Estimate(loss, loss - margin, loss + margin),
+                loss=unadjusted.moved_to(joined.value - without.value),
             )
         )
     return SourceScores(joined, bool(adjusted), scores, _in_a_sentence(design.outcomes.metric, joined, scores))

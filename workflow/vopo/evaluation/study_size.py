@@ -7,7 +7,7 @@ from scipy.special import ndtr
 
 from vopo.arrays import Vector
 from vopo.outcomes.base import Outcomes
-from vopo.outcomes.classes import POSITIVE, Classes
+from vopo.outcomes.classes import Classes
 from vopo.outcomes.quantity import Quantity
 from vopo.outcomes.scores import Z95, auc_variance, effective_subjects
 from vopo.outcomes.survival import Survival
@@ -58,12 +58,7 @@ def _deviation(outcomes: Classes | Survival, truth: float, subjects: Vector) -> 
     if isinstance(outcomes, Survival):
         shape = auc_variance(truth, subjects / 2, subjects / 2) / auc_variance(0.5, subjects / 2, subjects / 2)
         return np.sqrt(outcomes.variance_at_chance() / growth * shape)
-    variances = []
-    for label in [POSITIVE] if outcomes.is_binary else np.unique(outcomes.values):
-        cases = effective_subjects(outcomes.subjects[outcomes.values == label])
-        others = effective_subjects(outcomes.subjects[outcomes.values != label])
-        variances.append(auc_variance(truth, growth * cases, growth * others))
-    return np.sqrt(np.mean(variances, axis=0))
+    return np.sqrt(outcomes.auc_variance(truth, growth))
 
 
 def _fewest(is_enough: Vector) -> int | None:

@@ -8,6 +8,9 @@ import pandas as pd
 
 from vopo.arrays import Indices, Vector
 
+ZERO_TO_ONE = (-0.02, 1.02)
+"""The limits of an axis of shares, with room for the marks at its ends."""
+
 
 @dataclass(frozen=True)
 class Levels:

@@ -11,7 +11,16 @@ from vopo.outcomes.base import Outcomes, Shortage, TableColumns, middle_of_split
 from vopo.outcomes.levels import number_levels
 from vopo.outcomes.matched import matched_auc
 from vopo.outcomes.predictions import Predictions
-from vopo.outcomes.scores import Z95, Accuracy, Estimate, Metric, auc_variance, effective_subjects, wilson
+from vopo.outcomes.scores import (
+    TRUTHS,
+    Accuracy,
+    Estimate,
+    Metric,
+    auc_variance,
+    effective_subjects,
+    plausible_truths,
+    wilson,
+)
 
 if TYPE_CHECKING:
     from vopo.outcomes.contrasts import Contrast
@@ -57,11 +66,16 @@ class Classes(Outcomes):
         return float(np.mean([auc(self.values == label, predicted[:, label]) for label in self._scored_classes()]))
 
     def interval(self, score: float, inflation: float) -> tuple[float, float]:
-        """Every true AUC that the observed one lies within 1.96 deviations of. Like Wilson's, it has width at 1."""
-        truth = np.arange(10001) / 10000
-        variances = [self._auc_variance(truth, self.values == label) for label in self._scored_classes()]
-        plausible = truth[(score - truth) ** 2 <= Z95**2 * inflation * np.mean(variances, axis=0)]
-        return float(plausible.min(initial=score)), float(plausible.max(initial=score))
+        return plausible_truths(score, inflation * self.auc_variance(TRUTHS))
+
+    def auc_variance(self, truth: float | Vector, growth: float | Vector = 1) -> Vector:
+        """Of the score, in a study with `growth` times these subjects."""
+        variances = []
+        for label in self._scored_classes():
+            cases = effective_subjects(self.subjects[self.values == label])
+            others = effective_subjects(self.subjects[self.values != label])
+            variances.append(auc_variance(truth, growth * cases, growth * others))
+        return np.mean(variances, axis=0)
 
     def adjusted_estimate(self, predictions: Predictions, nuisance: Matrix, strata: Indices) -> Estimate | None:
         """A class that the nuisance sets wholly apart from the others has no AUC, and does not count."""
@@ -132,11 +146,6 @@ class Classes(Outcomes):
 
     def _scored_classes(self) -> Indices:
         return np.array([POSITIVE]) if self.is_binary else np.unique(self.values)
-
-    def _auc_variance(self, truth: Vector, positive: Mask) -> Vector:
-        cases = effective_subjects(self.subjects[positive])
-        others = effective_subjects(self.subjects[~positive])
-        return auc_variance(truth, cases, others)
 
     def _call_columns(self, predictions: Predictions) -> TableColumns:
         columns = {"predicted": np.array(self.classes)[call_classes(predictions)]}

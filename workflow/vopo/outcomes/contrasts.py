@@ -108,6 +108,12 @@ class Contrast(ABC):
         levels = self.outcomes.levels()
         return [np.ptp(levels[samples]) > 0 for samples in self.outcomes.samples_by_subject()]
 
+    def _medians_by(self, groups: Indices, names: list[str], values: Matrix) -> dict[str, Vector]:
+        """Over subjects, each counted once per group. Groups past the end of `names` are left out."""
+        by_subject = pd.DataFrame(values).groupby([groups, self.outcomes.subjects]).mean()
+        medians = by_subject.groupby(level=0).median()
+        return {name: medians.loc[group].to_numpy() for group, name in enumerate(names) if group in medians.index}
+
 
 class QuantityContrast(Contrast):
     def p_values(self, values: Matrix, nuisance: Matrix) -> Vector:
@@ -206,10 +212,7 @@ class ClassContrast(Contrast):
         return Statistics(of_all, -np.log10(of_last) * np.sign(last.z_scores(values)))
 
     def group_medians(self, values: Matrix) -> dict[str, Vector]:
-        """The median over subjects, each counted once per class."""
-        by_subject = pd.DataFrame(values).groupby([self.outcomes.values, self.outcomes.subjects]).mean()
-        medians = by_subject.groupby(level=0).median()
-        return {self.outcomes.classes[label]: medians.loc[label].to_numpy() for label in medians.index}
+        return self._medians_by(self.outcomes.values, self.outcomes.classes, values)
 
     def _among_all(self, subjects: Indices, nuisance: Matrix) -> RankTest:
         return RankTest.of_groups(self.outcomes.values, len(self.outcomes.classes), subjects, nuisance)

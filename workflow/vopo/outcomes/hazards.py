@@ -1,7 +1,6 @@
 """How one measure, such as a population's frequency, goes with the hazard of an event."""
 
 import numpy as np
-import pandas as pd
 from scipy.stats import norm
 from scipy.stats import t as student
 
@@ -62,9 +61,7 @@ class SurvivalContrast(Contrast):
     def group_medians(self, values: Matrix) -> dict[str, Vector]:
         """Of the subjects whose fate is known at the time that the figures divide them by."""
         groups = fates(self.outcomes)
-        by_subject = pd.DataFrame(values).groupby([groups.codes, self.outcomes.subjects]).mean()
-        medians = by_subject.groupby(level=0).median()
-        return {groups.levels[code]: medians.loc[code].to_numpy() for code in medians.index[:2]}
+        return self._medians_by(groups.codes, groups.levels[:2], values)
 
     def _known(self, nuisance: Matrix) -> Matrix:
         """Subjects x independent standardised columns. The baseline hazard takes the place of the constant."""

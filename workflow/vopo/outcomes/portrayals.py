@@ -10,12 +10,24 @@ import pandas as pd
 from vopo.arrays import Indices, Matrix
 from vopo.labels import class_label, shorten
 from vopo.outcomes.base import Outcomes
-from vopo.outcomes.charts import Axis, Band, Chart, Colouring, Dots, Guide, Levels, Line, Lineup, Mark, Plot, Scale
+from vopo.outcomes.charts import (
+    ZERO_TO_ONE,
+    Axis,
+    Band,
+    Chart,
+    Colouring,
+    Dots,
+    Guide,
+    Levels,
+    Line,
+    Lineup,
+    Mark,
+    Plot,
+    Scale,
+)
 from vopo.outcomes.classes import POSITIVE, Classes
 from vopo.outcomes.curves import BAND_AT, RocCurve, roc_curve
 from vopo.outcomes.scores import Estimate
-
-_SHARES = (-0.02, 1.02)
 
 
 @dataclass(frozen=True)
@@ -137,7 +149,7 @@ class ClassPortrayal(Portrayal):
         lineup = Lineup(
             names=table["sample"].tolist(),
             dots=_dots(np.arange(len(table)), table, "probability", labels),
-            y=Axis(f"Probability of {shown}", _SHARES),
+            y=Axis(f"Probability of {shown}", ZERO_TO_ONE),
             headings=[class_label(outcome, name) for name in classes],
             guide=guide,
         )
@@ -159,7 +171,12 @@ def _roc_plot(curve: RocCurve, title: str, colour: int) -> Plot:
         Line(curve.false_positive, curve.true_positive, colour),
     ]
     return Plot(
-        Axis("1 − specificity", _SHARES), Axis("Sensitivity", _SHARES), marks, title, same_scales=True, group=colour
+        Axis("1 − specificity", ZERO_TO_ONE),
+        Axis("Sensitivity", ZERO_TO_ONE),
+        marks,
+        title,
+        same_scales=True,
+        group=colour,
     )
 
 

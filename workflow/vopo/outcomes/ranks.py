@@ -14,9 +14,8 @@ from scipy.stats import chi2, mannwhitneyu, norm, rankdata, wilcoxon
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.outcomes.levels import number_levels
-from vopo.outcomes.linear import orthonormal, unexplained
+from vopo.outcomes.linear import TINY, orthonormal, unexplained
 
-_TINY = 1e-9
 _HALVINGS = 22
 _MOST_FOR_EXACT = 50
 
@@ -73,7 +72,7 @@ class RankTest:
         terms = as_terms(outcome[first])
         known = nuisance[first]
         departures = terms - (to_subjects @ terms)[owners]
-        varies = (to_subjects @ np.abs(departures)).sum(axis=1, keepdims=True)[owners] > _TINY
+        varies = (to_subjects @ np.abs(departures)).sum(axis=1, keepdims=True)[owners] > TINY
         nuisance_between = orthonormal(to_subjects @ known)
         nuisance_within = orthonormal(varies * (known - (to_subjects @ known)[owners]))
         return cls(
@@ -109,7 +108,7 @@ class RankTest:
             covariance += np.einsum("sci,scj->cij", sums, sums) / shrinkage
         # the continuity correction stops short of 0, to keep the sign
         correction = step / 2 if self.two_groups else 0
-        size = np.maximum(np.abs(statistic) - correction, _TINY)
+        size = np.maximum(np.abs(statistic) - correction, TINY)
         return np.sign(np.round(statistic, 9)) * size, covariance
 
     def _signed_rank_sums(self, departures: Matrix, paired: Indices) -> Matrix:
@@ -123,7 +122,7 @@ class RankTest:
     def p_values(self, values: Matrix) -> Vector:
         statistic, covariance = self.scores(values)
         squares = np.einsum("ci,cij,cj->c", statistic, _inverses(covariance), statistic)
-        freedom = np.linalg.matrix_rank(np.vstack([self.between, self.within]), tol=_TINY)
+        freedom = np.linalg.matrix_rank(np.vstack([self.between, self.within]), tol=TINY)
         p_values = np.maximum(chi2.sf(squares, max(freedom, 1)), np.finfo(float).tiny)
         if self.two_groups and freedom and self.to_subjects.shape[0] <= _MOST_FOR_EXACT:
             self._make_exact(p_values, np.round(self.to_units @ values, 12))
@@ -147,7 +146,7 @@ class RankTest:
     def z_scores(self, values: Matrix) -> Vector:
         """For two groups or a trend: positive where values rise with the outcome."""
         statistic, covariance = self.scores(values)
-        return statistic[:, 0] / np.sqrt(np.maximum(covariance[:, 0, 0], _TINY))
+        return statistic[:, 0] / np.sqrt(np.maximum(covariance[:, 0, 0], TINY))
 
     def shifts(self, values: Matrix, outcome: Vector, *, error: float) -> Shifts:
         """The Hodges-Lehmann slope of each column on the outcome, and its interval.
@@ -160,9 +159,9 @@ class RankTest:
             return Shifts(*np.full((3, values.shape[1]), np.nan))
         edge = norm.isf(error / 2)
         # the estimate is the middle of the range over which z is 0
-        targets = np.repeat([_TINY**2, -(_TINY**2), edge, -edge], values.shape[1])
+        targets = np.repeat([TINY**2, -(TINY**2), edge, -edge], values.shape[1])
         repeated = np.tile(values, 4)
-        reach = 8 * np.ptp(repeated, axis=0) / np.ptp(outcome) + _TINY
+        reach = 8 * np.ptp(repeated, axis=0) / np.ptp(outcome) + TINY
         low = -reach
         high = reach
         for _ in range(_HALVINGS):
@@ -205,11 +204,11 @@ def spearman(outcome: Vector, values: Matrix, nuisance: Matrix) -> Vector:
 
 def _standard_ranks(values: Matrix, basis: Matrix) -> Matrix:
     left = unexplained(rankdata(values, axis=0), basis)
-    return left / np.maximum(np.linalg.norm(left, axis=0), _TINY)
+    return left / np.maximum(np.linalg.norm(left, axis=0), TINY)
 
 
 def _inverses(covariances: Matrix) -> Matrix:
-    return np.linalg.pinv(covariances, _TINY, hermitian=True)
+    return np.linalg.pinv(covariances, TINY, hermitian=True)
 
 
 def _untied(values: Matrix) -> Mask:

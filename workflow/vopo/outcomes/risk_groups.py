@@ -8,7 +8,21 @@ from scipy.stats import CensoredData, ecdf
 
 from vopo.arrays import Mask, Matrix, Vector
 from vopo.labels import shorten
-from vopo.outcomes.charts import Axis, Band, Chart, Counts, CountTable, Dots, Guide, Levels, Line, Mark, Notches, Plot
+from vopo.outcomes.charts import (
+    ZERO_TO_ONE,
+    Axis,
+    Band,
+    Chart,
+    Counts,
+    CountTable,
+    Dots,
+    Guide,
+    Levels,
+    Line,
+    Mark,
+    Notches,
+    Plot,
+)
 from vopo.outcomes.portrayals import Portrayal, with_interval
 from vopo.outcomes.scores import Estimate
 from vopo.outcomes.survival import Survival
@@ -57,7 +71,7 @@ class SurvivalPortrayal(Portrayal):
                 tables.append(curve.assign(group=group)[["group", *curve.columns]])
         plot = Plot(
             x=Axis(shorten(self.outcomes.name), (-0.05 * times.max(), 1.03 * times.max())),
-            y=Axis("Share without the event", (-0.02, 1.02)),
+            y=Axis("Share without the event", ZERO_TO_ONE),
             marks=marks,
             title=f"Concordance {with_interval(score)}",
             tally=CountTable("Number at risk", ticks.tolist(), counts),

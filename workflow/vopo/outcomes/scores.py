@@ -7,6 +7,8 @@ import numpy as np
 from vopo.arrays import Indices, Vector
 
 Z95 = 1.959964
+TRUTHS = np.arange(10001) / 10000
+"""The true scores that an interval is sought among."""
 
 # In cross-validation two subjects each train the other's prediction, so a chance likeness between them counts twice.
 # That doubles the variance of a score where there is no signal, and adds less where there is.
@@ -43,6 +45,10 @@ class Estimate:
     low: float
     high: float
 
+    def moved_to(self, value: float) -> "Estimate":
+        """Another value, with the same margins."""
+        return Estimate(value, self.low + value - self.value, self.high + value - self.value)
+
 
 @dataclass(frozen=True)
 class Accuracy:
@@ -75,6 +81,12 @@ def wilson(share: float, count: float) -> Estimate:
     centre = (share + pull / 2) / (1 + pull)
     margin = (pull * share * (1 - share) + pull**2 / 4) ** 0.5 / (1 + pull)
     return Estimate(share, max(min(centre - margin, share), 0.0), min(max(centre + margin, share), 1.0))
+
+
+def plausible_truths(score: float, variances: Vector) -> tuple[float, float]:
+    """The range of TRUTHS that the score lies within 1.96 of their deviations of. Like Wilson's, it has width at 1."""
+    plausible = TRUTHS[(score - TRUTHS) ** 2 <= Z95**2 * variances]
+    return float(plausible.min(initial=score)), float(plausible.max(initial=score))
 
 
 def auc_variance(truth: float | Vector, cases: float | Vector, others: float | Vector) -> Vector:

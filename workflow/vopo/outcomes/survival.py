@@ -8,7 +8,7 @@ import numpy as np
 from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.outcomes.base import Outcomes, Shortage, TableColumns, middle_of_splits
 from vopo.outcomes.predictions import Predictions
-from vopo.outcomes.scores import Z95, Metric, auc_variance, effective_subjects
+from vopo.outcomes.scores import TRUTHS, Metric, auc_variance, effective_subjects, plausible_truths
 
 if TYPE_CHECKING:
     from vopo.outcomes.contrasts import Contrast
@@ -76,11 +76,9 @@ class Survival(Outcomes):
         """As the AUC's, with its variance scaled so that at chance it is the concordance's."""
         if not self.can_be_scored():
             return 0.0, 1.0
-        truth = np.arange(10001) / 10000
         half = effective_subjects(self.subjects) / 2
-        variance = self.variance_at_chance() * auc_variance(truth, half, half) / auc_variance(0.5, half, half)
-        plausible = truth[(score - truth) ** 2 <= Z95**2 * inflation * variance]
-        return float(plausible.min(initial=score)), float(plausible.max(initial=score))
+        variance = self.variance_at_chance() * auc_variance(TRUTHS, half, half) / auc_variance(0.5, half, half)
+        return plausible_truths(score, inflation * variance)
 
     def variance_at_chance(self) -> float:
         """Of the concordance of random risks, where a subject's samples share one. It is Kendall's, with censoring."""
@@ -140,7 +138,7 @@ class Survival(Outcomes):
 
     def by_subject(self) -> tuple[Vector, Mask]:
         """Each subject's time and event."""
-        first = np.unique(self.subjects, return_index=True)[1]
+        first = self.first_samples()
         return self.times[first], self.events[first]
 
     def subject_means(self, values: Matrix) -> Matrix:
