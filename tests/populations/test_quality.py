@@ -44,6 +44,14 @@ def test_one_failed_stain_is_an_outlier_but_a_shifted_group_is_not(pool):
     assert (quality.odd_markers[5], quality.odd_shifts[5]) == pytest.approx((2, -3), abs=0.3)
 
 
+def test_tumours_that_each_have_a_marker_of_their_own_are_no_outliers_but_a_failed_stain_is():
+    random = np.random.default_rng(0)
+    pool = pool_of(random.normal(size=(24, 100, 30)), centers=5)
+    means = pool.means + 2 + np.eye(24, 30) * random.uniform(1, 3, 30)
+    means[5, -1] = 0
+    assert assess(replace(pool, means=means), frequencies(np.ones(40), np.ones(40))).outlying_samples == ["s5"]
+
+
 def test_an_outlier_is_blamed_on_its_own_marker_and_not_on_one_that_its_whole_batch_lacks(pool):
     frequency = frequencies(np.ones(40), np.linspace(0.05, 2, 40))
     frequency[20] = frequencies(np.linspace(0.05, 2, 40) ** 8)[0]

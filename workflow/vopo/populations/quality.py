@@ -123,7 +123,7 @@ def assess_quality(pool: Pool, frequency: Matrix, samples: list[str]) -> Quality
         coordinates=coordinates,
         explained=explained,
         remoteness=remoteness,
-        outliers=_is_remote(remoteness) | has_stray,
+        outliers=_stands_out(remoteness, LEAST_REMOTENESS) | has_stray,
         odd_markers=odd_markers,
         odd_shifts=shifts[np.arange(len(shifts)), odd_markers],
     )
@@ -146,9 +146,9 @@ def marker_distributions(pool: Pool) -> tuple[Matrix, Matrix]:
     return ranges, gaussian_filter1d(distributions, sigma=1, axis=2)
 
 
-def _is_remote(remoteness: Vector) -> Mask:
-    spread = median_abs_deviation(remoteness, scale="normal")
-    return remoteness > max(1 + OUTLYING_DEVIATIONS * spread, LEAST_REMOTENESS)
+def _stands_out(distances: Vector, least: float) -> Mask:
+    spread = median_abs_deviation(distances, scale="normal")
+    return distances > max(np.median(distances) + OUTLYING_DEVIATIONS * spread, least)
 
 
 def _spread_between_cells(pool: Pool) -> Vector:
@@ -158,11 +158,14 @@ def _spread_between_cells(pool: Pool) -> Vector:
 
 
 def _stray_markers(levels: Matrix, neighbours: int) -> Matrix:
-    """How far each mean lies beyond all but a few samples', or 0. A failed stain may hardly move the frequencies."""
-    low, high = np.sort(levels, axis=0)[[neighbours, -neighbours - 1]]
-    beyond = np.maximum(low - levels, levels - high)
-    outlying = np.abs(levels) > OUTLYING_DEVIATIONS * median_abs_deviation(levels, scale="normal")
-    return np.where(outlying & (beyond > LEAST_SHIFT), beyond, 0)
+    """How far each mean is from the last of its nearest others, or 0. A failed stain may hardly move the frequencies.
+
+    Among dozens of markers, most tumours have one that few others share. So a sample's furthest marker is judged beside
+    the other samples' furthest, and a lost one beside their lost ones, which are rarer.
+    """
+    reaches = np.column_stack([np.sort(np.abs(each[:, None] - each))[:, neighbours] for each in levels.T])
+    sides = [reaches * (levels < 0), reaches * (levels > 0)]
+    return np.maximum(*(side * _stands_out(side.max(axis=1), LEAST_SHIFT)[:, None] for side in sides))
 
 
 def _nearest_samples(products: Matrix, neighbours: int) -> tuple[Indices, Vector]:
