@@ -210,6 +210,7 @@ def _subsets(letter: str, counts: Matrix, parent_counts: Matrix, levels: Matrix)
         "recurrence": np.ones(len(names)),
         "frequency": counts / CELLS,
         "parent_frequency": parent_counts / CELLS,
+        "is_unknown": np.zeros(counts.shape, bool),
         "state_means": np.where(counts[..., None] >= FEWEST_CELLS, levels, np.nan),
     }
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from vopo.arrays import Indices
-from vopo.cell_types.scheme import Node
+from vopo.arrays import Indices, Mask
+from vopo.cell_types.scheme import Scheme
 from vopo.cell_types.thresholds import Cut
 
 UNASSIGNED = "unassigned"
@@ -38,11 +38,15 @@ class DraftType:
 class DraftTypes:
     """Before the user merges any."""
 
-    scheme: Node
+    scheme: Scheme
     leaves: list[DraftType]
     """Each has cells in the pool."""
     labels: Indices
     """Each pooled center's leaf."""
+    doubts: Mask
+    """Pooled centers x markers: the values that a failed stain leaves in doubt."""
+    has_failed: Mask
+    """Samples x markers."""
 
     @property
     def names(self) -> list[str]:

@@ -5,19 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vopo.arrays import Indices, Mask
+from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.cell_types.drafts import DOUBLETS, UNASSIGNED, DraftType, DraftTypes, Sign
 from vopo.cell_types.rules import NEGATIVE, Rule
-from vopo.cell_types.scheme import NO_GATE, Centroids, Gate, Node, Test, choose_gates, sort_centers
+from vopo.cell_types.scheme import NO_GATE, Centroids, Gate, Node, Scheme, Test, choose_gates, sort_centers
+from vopo.cell_types.stains import Controls
 from vopo.cell_types.synonyms import antigen, find_antigens
 from vopo.cell_types.thresholds import Cut, cut_among_all, cut_within, is_dim, panel_scale
 from vopo.cell_types.unnamed import divide_unnamed
 from vopo.clustering.pool import Pool
 from vopo.clustering.settings import Cohort
+from vopo.errors import listed
 from vopo.populations.profiles import center_shares
 
 LEAST_SHARE = 0.001
-"""Of all cells. A rarer type is given up, and its cells go to the others."""
+"""Of all cells. A rarer type is given up, and its cells go to the others, unless it is _MANY of some sample's."""
 MOST_UNASSIGNED = 2 / 3
 """More than this are divided into types that are named by their markers."""
 
@@ -58,26 +60,32 @@ def find_types(pool: Pool, cohort: Cohort, rules: Sequence[Rule], *, seed: int) 
     columns = [column for column in range(len(cohort.markers)) if column not in cohort.state]
     if not columns:
         only = DraftType(UNASSIGNED, [], [], "The panel has no type marker.")
-        return DraftTypes(Node(rest=0), [only], np.zeros(len(pool.counts), dtype=np.intp))
+        labels = np.zeros(len(pool.counts), dtype=np.intp)
+        doubts = np.zeros(pool.centers.shape, bool)
+        return DraftTypes(Scheme(Node(rest=0)), [only], labels, doubts, np.zeros(pool.means.shape, bool))
     fitter = _Fitter(pool, cohort, columns, rules, seed)
     if unspecific := fitter.unspecific_markers():
         fitter = _Fitter(pool, cohort, [column for column in columns if column not in unspecific], rules, seed)
-    scheme = fitter.fit(_Branch(fitter.drawn, [], []))
-    return DraftTypes(scheme, fitter.leaves, sort_centers(pool.centers, scheme))
+    fitter.drop_silent_markers()
+    controls = fitter.check_stains()
+    root = fitter.fit(_Branch(fitter.drawn, [], []))
+    labels = sort_centers(pool.centers, fitter.doubts, root)
+    return DraftTypes(Scheme(root, controls), fitter.leaves, labels, fitter.doubts, fitter.has_failed)
 
 
 class _Fitter:
     def __init__(self, pool: Pool, cohort: Cohort, columns: list[int], rules: Sequence[Rule], seed: int) -> None:
         self.pool = pool
+        self.samples = cohort.samples
         self.markers = cohort.markers
         self.columns = columns
         self.seed = seed
-        self.as_written = rules
         self.antigens = find_antigens(cohort.markers, columns)
-        self.rules = [usable for rule in rules if (usable := _in_panel(rule, self.antigens))]
-        self.presumed = _presumed_lineage(rules, self.rules)
-        if self.presumed:
-            self.rules.append(_Usable(self.presumed, "", [], []))
+        self.presumed = _presumed_lineage(rules, _usable(rules, self.antigens))
+        self.rules = [*rules, Rule(self.presumed, "", [])] if self.presumed else rules
+        self.silent: dict[str, int] = {}
+        self.doubts = np.zeros(pool.centers.shape, bool)
+        self.has_failed = np.zeros(pool.means.shape, bool)
 
         self.drawn = np.linspace(0, len(pool.counts) - 1, min(len(pool.counts), _MOST_CENTERS)).round().astype(np.intp)
         self.weights = center_shares(pool)
@@ -100,9 +108,32 @@ class _Fitter:
                 found |= {column for column, share in shares.items() if share > _NEARLY_ALL > min(shares.values())}
         return found
 
+    def drop_silent_markers(self) -> None:
+        """Those that no cells have. They were gated out, or the stain failed, and no cell can say which."""
+        everyone = _Branch(self.drawn, [], [])
+        asked = _antigens_in(self.rules)
+        for name, column in list(self.antigens.items()):
+            values = self.pool.centers[self.drawn, column]
+            if name in asked and self._is_rare(self.drawn[values > self._cut(everyone, column).threshold]):
+                self.silent[name] = self.antigens.pop(name)
+
+    def check_stains(self) -> Controls | None:
+        """Of the markers whose absence names cells."""
+        everyone = _Branch(self.drawn, [], [])
+        lacked = sorted({column for rule in _usable(self.rules, self.antigens) for column in rule.must_lack})
+        if not lacked:
+            return None
+        thresholds = {column: self._cut(everyone, column).threshold for column in lacked}
+        controls = Controls.fit(self.pool, self.columns, thresholds, seed=self.seed)
+        self.doubts = controls.doubts(self.pool)
+        centers, columns = np.nonzero(self.doubts)
+        self.has_failed[self.pool.owners[centers], columns] = True
+        self.among_all = {column: cut for column, cut in self.among_all.items() if column not in columns}
+        return controls
+
     def fit(self, branch: _Branch) -> Node:
         branch = self._without_dim_markers(branch)
-        values = self.pool.centers[branch.rows]
+        values = self._trusted(branch.rows)
         gates = self._common(self._gates(branch), branch.rows)
         chosen = choose_gates(values, gates)
         members = _members(chosen, gates)
@@ -124,7 +155,7 @@ class _Fitter:
 
     def _common(self, gates: list[Gate], rows: Indices) -> list[Gate]:
         """Without the types that too few cells fit outright. The rarest goes first: its cells may save another."""
-        values = self.pool.centers[rows]
+        values = self._trusted(rows)
         while True:
             members = _members(choose_gates(values, gates, leeway=0), gates)
             shares = {name: self.weights[rows[inside]].sum() for name, inside in members.items()}
@@ -145,16 +176,21 @@ class _Fitter:
         return branch
 
     def _is_dim(self, branch: _Branch, column: int) -> bool:
-        values = self.pool.centers[branch.rows, column]
-        return is_dim(values, self.weights[branch.rows], self.scale, self._cut(branch, column))
+        values, weights = self._stained(branch.rows, column)
+        return len(values) > 0 and is_dim(values, weights, self.scale, self._cut(branch, column))
+
+    def _trusted(self, rows: Indices) -> Matrix:
+        return np.where(self.doubts[rows], np.nan, self.pool.centers[rows])
+
+    def _stained(self, rows: Indices, column: int) -> tuple[Vector, Vector]:
+        """One marker's values and their weights, in the samples where its stain worked."""
+        rows = rows[~self.has_failed[self.pool.owners[rows], column]]
+        return self.pool.centers[rows, column].astype(np.float64), self.weights[rows]
 
     def _rules(self, branch: _Branch) -> list[_Usable]:
         """For the branch's subsets."""
-        if not branch.too_dim:
-            return [rule for rule in self.rules if rule.parent == branch.name]
         antigens = {name: column for name, column in self.antigens.items() if column not in branch.too_dim}
-        own = (rule for rule in self.as_written if rule.parent == branch.name)
-        return [usable for rule in own if (usable := _in_panel(rule, antigens))]
+        return _usable([rule for rule in self.rules if rule.parent == branch.name], antigens)
 
     def _gates(self, branch: _Branch) -> list[Gate]:
         rules = self._rules(branch)
@@ -166,16 +202,18 @@ class _Fitter:
 
     def _cut(self, branch: _Branch, column: int) -> Cut:
         if column not in self.among_all:
-            values = self.pool.centers[self.drawn, column].astype(np.float64)
-            self.among_all[column] = cut_among_all(values, self.weights[self.drawn], self.scale)
+            self.among_all[column] = cut_among_all(*self._stained(self.drawn, column), self.scale)
         among_all = self.among_all[column]
         if not branch.path:
             return among_all
-        values = self.pool.centers[branch.rows, column].astype(np.float64)
-        return cut_within(values, self.weights[branch.rows], self.scale, among_all)
+        values, weights = self._stained(branch.rows, column)
+        return cut_within(values, weights, self.scale, among_all) if len(values) else among_all
 
     def _is_rare(self, rows: Indices) -> bool:
-        return len(rows) < _FEWEST_CENTERS or self.weights[rows].sum() < LEAST_SHARE
+        if len(rows) < _FEWEST_CENTERS:
+            return True
+        by_sample = np.bincount(self.pool.owners[rows], self.weights[rows])
+        return bool(by_sample.sum() < LEAST_SHARE and by_sample.max() * len(self.samples) < _MANY)
 
     def _unassigned(self, branch: _Branch) -> int | Centroids | None:
         """However few they are, since the nearest lineage would be a guess."""
@@ -197,10 +235,24 @@ class _Fitter:
         if branch.too_dim:
             dim = ", ".join(self.markers[column] for column in sorted(branch.too_dim))
             remark += f" Too dim in these cells to tell subsets by: {dim}."
+        remark += self._failures(branch)
         last = {test.column: test for test in branch.tests}
         signs = [self._sign(branch.rows, test) for test in last.values()]
         self.leaves.append(DraftType(branch.name, branch.path[:-1], signs, remark.strip()))
         return len(self.leaves) - 1
+
+    def _failures(self, branch: _Branch) -> str:
+        """Of the stains that its name rests on, or that might have given it another."""
+        on_its_way = [rule for rule in self.rules if {rule.cell_type, rule.parent} & set(branch.path)]
+        asked = _antigens_in(self.rules if branch.name == UNASSIGNED else on_its_way)
+        silent = [self.markers[column] for name, column in self.silent.items() if name in asked]
+        remark = f" On no cells, and so not used: {', '.join(silent)}." if silent else ""
+        tested = {test.column for test in branch.tests}
+        for column in np.flatnonzero(self.has_failed.any(axis=0)):
+            if column in tested or self.doubts[branch.rows, column].any():
+                samples = listed([self.samples[row] for row in np.flatnonzero(self.has_failed[:, column])])
+                remark += f" {self.markers[column]} seems to have failed in {samples}."
+        return remark
 
     def _sign(self, rows: Indices, test: Test) -> Sign:
         """Judged on real cells, which spread further than their centers."""
@@ -215,6 +267,14 @@ def _members(chosen: Indices, gates: list[Gate]) -> dict[str, Mask]:
     for number, gate in enumerate(gates):
         members[gate.cell_type] = members.get(gate.cell_type, False) | (chosen == number)
     return members
+
+
+def _antigens_in(rules: Sequence[Rule]) -> set[str]:
+    return {antigen(each.marker) for rule in rules for term in rule.terms for each in term.alternatives}
+
+
+def _usable(rules: Sequence[Rule], antigens: dict[str, int]) -> list[_Usable]:
+    return [usable for rule in rules if (usable := _in_panel(rule, antigens))]
 
 
 def _in_panel(rule: Rule, antigens: dict[str, int]) -> _Usable | None:

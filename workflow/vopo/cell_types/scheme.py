@@ -2,16 +2,19 @@
 
 import json
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from vopo.arrays import Indices, Matrix, Vector
+from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.cell_types.rules import BRIGHT, NEGATIVE, POSITIVE
+from vopo.cell_types.stains import Controls
 from vopo.cell_types.thresholds import Cut
 from vopo.clustering.kmeans import nearest_center
+from vopo.clustering.pool import PooledCenters
 
 NO_GATE = -1
+_NO_LEAF = -1
 
 _BRIGHT_LEVEL = 0.7
 # A center that no gate holds may miss one by this much. Unspecific staining is commoner than a lost marker.
@@ -25,7 +28,7 @@ class Test:
     cut: Cut
 
     def margin(self, values: Matrix) -> Vector:
-        """Above 0 where it is passed."""
+        """Above 0 where it is passed. A value in doubt is NaN, and is near to neither side."""
         level = self.cut.level(values[:, self.column])
         return {POSITIVE: level, BRIGHT: level - _BRIGHT_LEVEL, NEGATIVE: -level}[self.sign]
 
@@ -53,14 +56,6 @@ class Node:
     rest: int | Centroids | None = None
     """The leaf of the centers that no gate holds. With None they go through the gate that they miss least."""
 
-    def as_text(self) -> str:
-        """Plain JSON, since saved models hold it."""
-        return json.dumps(asdict(self), default=lambda array: array.tolist())
-
-    @staticmethod
-    def from_text(text: str) -> "Node":
-        return _read_node(**json.loads(text))
-
     def is_sound(self, markers: int, leaves: int) -> bool:
         tests = [test for gate in self.gates for test in gate.tests]
         columns = [test.column for test in tests]
@@ -76,6 +71,28 @@ class Node:
             and all(leaf in range(leaves) for leaf in ends)
             and all(child.is_sound(markers, leaves) for child in self.children.values())
         )
+
+
+@dataclass(frozen=True)
+class Scheme:
+    root: Node
+    controls: Controls | None = None
+
+    def as_text(self) -> str:
+        """Plain JSON, since saved models hold it."""
+        return json.dumps(asdict(self), default=lambda array: array.tolist())
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        stored = json.loads(text)
+        return cls(_read_node(**stored["root"]), stored["controls"] and Controls.read(**stored["controls"]))
+
+    def is_sound(self, markers: int, leaves: int) -> bool:
+        return self.root.is_sound(markers, leaves) and (not self.controls or self.controls.is_sound(markers))
+
+    def place(self, pool: PooledCenters) -> Indices:
+        doubts = self.controls.doubts(pool) if self.controls else np.zeros(pool.centers.shape, bool)
+        return sort_centers(pool.centers, doubts, self.root)
 
 
 def _read_node(gates: list[dict[str, Any]], children: dict[str, Any], rest: Any) -> Node:
@@ -116,18 +133,28 @@ def choose_gates(values: Matrix, gates: list[Gate], leeway: float = 1) -> Indice
     return chosen
 
 
-def sort_centers(values: Matrix, node: Node) -> Indices:
-    """Each center's leaf."""
+def sort_centers(values: Matrix, doubts: Mask, root: Node) -> Indices:
+    """Each center's leaf. No gate passes a value in doubt, and where that leaves no name the center is unassigned."""
+    leaves = _descend(np.where(doubts, np.nan, values), root)
+    is_left = leaves == _NO_LEAF
+    if is_left.any():
+        leaves[is_left] = _descend(values[is_left], root if root.rest is None else Node(rest=root.rest))
+    return leaves
+
+
+def _descend(values: Matrix, node: Node) -> Indices:
     chosen = choose_gates(values, node.gates)
     missed = chosen == NO_GATE
-    leaves = np.zeros(len(values), dtype=np.intp)
-    if node.rest is None:
-        chosen[missed] = choose_gates(values[missed], node.gates, leeway=np.inf)
-    elif isinstance(node.rest, int):
+    leaves = np.full(len(values), _NO_LEAF)
+    if isinstance(node.rest, int):
         leaves[missed] = node.rest
-    elif missed.any():
+    elif node.rest is None:
+        tested = [test.column for gate in node.gates for test in gate.tests]
+        missed[missed] = ~np.isnan(values[missed][:, tested]).any(axis=1)
+        chosen[missed] = choose_gates(values[missed], node.gates, leeway=np.inf)
+    elif (missed := missed & ~np.isnan(values).any(axis=1)).any():
         leaves[missed] = node.rest.leaves[nearest_center(values[missed][:, node.rest.columns], node.rest.centers)]
     for name, child in node.children.items():
         inside = np.isin(chosen, [number for number, gate in enumerate(node.gates) if gate.cell_type == name])
-        leaves[inside] = sort_centers(values[inside], child)
+        leaves[inside] = _descend(values[inside], child)
     return leaves

@@ -28,7 +28,7 @@ def steadiness(pool: PooledCenters, draft: DraftTypes, leaf_types: Indices, *, s
     count = leaf_types.max() + 1
     is_same = []
     for moves in random.normal(0, SCATTER, (REDRAWINGS, values.shape[1])):
-        redrawn = leaf_types[sort_centers(values, _moved(draft.scheme, moves))]
+        redrawn = leaf_types[sort_centers(values, draft.doubts[rows], _moved(draft.scheme.root, moves))]
         table = cross(types, redrawn, (count, count), weights)
         is_same.append(table.diagonal() > SAME * (table.sum(axis=0) + table.sum(axis=1) - table.diagonal()))
     return np.mean(is_same, axis=0)

@@ -6,11 +6,11 @@ import numpy as np
 
 from vopo.arrays import Indices
 from vopo.cell_types.scheme import Centroids
-from vopo.clustering.kmeans import cluster_cells, nearest_center
+from vopo.clustering.kmeans import nearest_center
 from vopo.clustering.pool import Pool
 from vopo.populations.lookalikes import join_lookalikes, marker_spans
 from vopo.populations.naming import draft_names
-from vopo.populations.profiles import FEWEST_CELLS, median_profiles
+from vopo.populations.profiles import median_profiles, prototypes
 
 MOST_TYPES = 10
 
@@ -27,9 +27,7 @@ def divide_unnamed(
         deviations=pool.deviations[:, columns],
         examples=pool.examples[rows][:, columns],
     )
-    centers = cluster_cells(own.centers, MOST_TYPES, seed).centers
-    cells = np.bincount(nearest_center(own.centers, centers), own.counts, len(centers))
-    centers = centers[cells >= min(FEWEST_CELLS, cells.max())]  # saved models hold these, so none may be a cell
+    centers = prototypes(own.centers, own.counts, MOST_TYPES, seed=seed)
     held, nearest = np.unique(nearest_center(own.centers, centers), return_inverse=True)
     spans = marker_spans(own.centers)
     joined = join_lookalikes(own, nearest, spans)

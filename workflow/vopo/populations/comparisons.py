@@ -52,7 +52,7 @@ class Comparisons:
 
 
 @dataclass(frozen=True)
-class Question:
+class Inquiry:
     """Some samples' outcomes, and what to allow for. Values are those samples x subsets x measures."""
 
     outcomes: Outcomes
@@ -71,7 +71,7 @@ class Question:
         return len(self.outcomes) >= FEWEST_SAMPLES and self.outcomes.can_be_scored()
 
     def by_presence(self, values: Matrix, wanted: Mask) -> Iterator[tuple[tuple[Indices, ...], Matrix, Self]]:
-        """The wanted measures that have their gaps in the same samples: their places, values and question."""
+        """The wanted measures that have their gaps in the same samples: their places, values and inquiry."""
         alike = defaultdict(list)
         for place in np.argwhere(wanted):
             alike[np.isnan(values[:, *place]).tobytes()].append(place)
@@ -79,13 +79,13 @@ class Question:
             places = tuple(np.transpose(members))
             columns = values[:, *places]
             present = ~np.isnan(columns[:, 0])
-            if (question := self.take(present)).can_be_asked:
-                yield places, columns[present], question
+            if (inquiry := self.take(present)).can_be_asked:
+                yield places, columns[present], inquiry
 
     def compare(self, values: Matrix, measures: Measures, error: float = ERROR) -> Comparisons:
         found = Comparisons.blank(measures.applies.shape)
-        for places, columns, question in self.by_presence(values, measures.applies):
-            found.put(places, _compare(columns, question.outcomes.contrast(), question.nuisance, error))
+        for places, columns, inquiry in self.by_presence(values, measures.applies):
+            found.put(places, _compare(columns, inquiry.outcomes.contrast(), inquiry.nuisance, error))
         if self.can_be_asked:
             self._compare_beside_the_rest(found, values[..., SHARE], measures, error)
         return found
@@ -106,6 +106,7 @@ class Question:
     def _compare_beside_the_rest(self, found: Comparisons, logged: Matrix, measures: Measures, error: float) -> None:
         """A frequency must also differ less any shift that the types, or the populations, have in common."""
         contrast = self.outcomes.contrast()
+        logged = fill_gaps(logged, column_medians(logged))
         is_divided = np.isin(np.arange(len(measures.types)), measures.types[~measures.is_type])
         divisions = [measures.is_type, ~is_divided] if is_divided.any() else [measures.is_type]
         for common in common_shifts((logged[:, members] for members in divisions), contrast, self.nuisance):

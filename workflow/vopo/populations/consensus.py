@@ -10,7 +10,7 @@ from vopo.cell_types.drafts import DraftTypes
 from vopo.cell_types.evidence import find_lineages, shared_signs, word_evidence
 from vopo.cell_types.fitting import find_types
 from vopo.cell_types.rules import Rule, read_rules
-from vopo.cell_types.scheme import Node, sort_centers
+from vopo.cell_types.scheme import Scheme
 from vopo.cell_types.steadiness import steadiness
 from vopo.clustering.pool import Pool, PooledCenters
 from vopo.clustering.settings import Cohort
@@ -61,6 +61,7 @@ def find_populations(
         **_describe(pool, cohort, pieces, labels, prefix),
         recurrence=_recurrence_within_types(ensemble, types, labels, holds),
         parent_frequency=types.frequency @ holds,
+        is_unknown=types.is_unknown @ holds,
         samples=cohort.samples,
         markers=cohort.markers,
         state=np.array(cohort.state, dtype=np.intp),
@@ -88,7 +89,7 @@ def find_populations(
 def place_types(sample: PooledCenters, populations: Populations) -> Indices:
     """The type of each center of a sample that was kept out, by the rule that placed the others."""
     placement = populations.placement
-    return placement.leaf_types[sort_centers(sample.centers, Node.from_text(placement.scheme))]
+    return placement.leaf_types[Scheme.from_text(placement.scheme).place(sample)]
 
 
 def place_sample(sample: PooledCenters, solutions: Sequence[Solution], populations: Populations) -> Indices:
@@ -155,6 +156,7 @@ def _describe_types(
         **common,
         recurrence=np.where(is_gated, steadiness(pool, draft, merged.labels, seed=seed), ensemble.recurrence(labels)),
         parent_frequency=common["frequency"] @ is_kin.T,
+        is_unknown=_unknown_leaves(pool, draft) @ (merged.labels[:, None] == np.arange(len(merged.keys))),
         lineages=lineages,
         is_kin=is_kin,
         is_named=np.array([len(part) > 1 or part[0].is_named for part in parts]),
@@ -162,6 +164,16 @@ def _describe_types(
         wanted=np.array([each.wanted for each in signs]),
         agreement=np.array([each.agreement for each in signs]),
     )
+
+
+def _unknown_leaves(pool: Pool, draft: DraftTypes) -> Mask:
+    """Samples x leaves: those whose names rest on a failed stain, and those that hold its cells in doubt."""
+    is_unknown = np.column_stack(
+        [draft.has_failed[:, [sign.column for sign in leaf.signs]].any(axis=1) for leaf in draft.leaves]
+    )
+    in_doubt = draft.doubts.any(axis=1)
+    is_unknown[pool.owners[in_doubt], draft.labels[in_doubt]] = True
+    return is_unknown
 
 
 def _recurrence_within_types(ensemble: Ensemble, types: CellTypes, labels: Indices, holds: Mask) -> Vector:

@@ -13,7 +13,7 @@ from vopo.outcomes.base import Outcomes
 from vopo.outcomes.charts import Levels, Scale
 from vopo.outcomes.contrasts import ERROR
 from vopo.outcomes.levels import number_levels
-from vopo.populations.comparisons import Comparisons, Question
+from vopo.populations.comparisons import Comparisons, Inquiry
 from vopo.populations.findings import Courses
 from vopo.populations.measures import Measures
 from vopo.project.visits import NO_VISIT, Visits
@@ -70,7 +70,7 @@ class FollowUp:
     def compare(self, values: Matrix, measures: Measures) -> tuple[Comparisons, Indices]:
         """Simes's test over the `spans`. The effect is that of the clearest, which is returned too."""
         changes = self._changes(values)
-        each = [question.compare(change, measures, ERROR / len(changes)) for question, change in changes]
+        each = [inquiry.compare(change, measures, ERROR / len(changes)) for inquiry, change in changes]
         p_values = np.array([found.p_value for found in each])
         clearest = np.nan_to_num(p_values, nan=2).argmin(axis=0)
         joined = Comparisons.blank(clearest.shape)
@@ -81,7 +81,7 @@ class FollowUp:
 
     def trends(self, values: Matrix) -> Matrix:
         """Those of all changes, side by side."""
-        asked = [question.trends(change) for question, change in self._changes(values) if question.can_be_asked]
+        asked = [inquiry.trends(change) for inquiry, change in self._changes(values) if inquiry.can_be_asked]
         return np.dstack(asked or [np.zeros((*values.shape[1:], 1))])
 
     def summarise(self, shown: Matrix, subjects: Sequence[str]) -> Courses:
@@ -128,7 +128,7 @@ class FollowUp:
         every = pd.MultiIndex.from_product(map(range, shape))
         return means.reindex(every).to_numpy(copy=True).reshape(*shape, *values.shape[1:])
 
-    def _changes(self, values: Matrix) -> list[tuple[Question, Matrix]]:
+    def _changes(self, values: Matrix) -> list[tuple[Inquiry, Matrix]]:
         """For each of the `spans`, of the series that have both of its ends."""
         skipped = int(self.starts_at_baseline)
         by_visit = self._by_visit(values)[:, skipped:]
@@ -146,7 +146,7 @@ class FollowUp:
             # a change carries the batches of both its visits
             nuisance = np.hstack([known[:, 0], at_end[:, 1:]])
             has_both: Mask = ~np.isnan(known[:, 0, 0] + at_end[:, 0])
-            asked.append((Question(outcomes, nuisance).take(has_both), change[has_both]))
+            asked.append((Inquiry(outcomes, nuisance).take(has_both), change[has_both]))
         return asked
 
 

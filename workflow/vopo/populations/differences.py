@@ -13,7 +13,7 @@ from vopo.evaluation.nuisance import Nuisance
 from vopo.features.rows import rows_of, values_for
 from vopo.outcomes.contrasts import ERROR, Contrast
 from vopo.outcomes.linear import orthonormal, slopes
-from vopo.populations.comparisons import Comparisons, Question
+from vopo.populations.comparisons import Comparisons, Inquiry
 from vopo.populations.courses import FollowUp
 from vopo.populations.findings import NO_DIRECTION, Comparison, Difference, Differences, Measure, Subset
 from vopo.populations.measures import Measures
@@ -61,20 +61,20 @@ def compare_populations(
     contrast = design.outcomes.contrast()
     nuisance = Nuisance.of(design)
     follow_up = FollowUp.of(visits, design.outcomes, nuisance.matrix) if visits else None
-    question, allowed_for = ask(design, visits)
+    inquiry, allowed_for = ask(design, visits)
 
     def of_design(values: Matrix) -> Matrix:
         return values_for(design, values, populations.samples)
 
     tested = of_design(measures.scaled)
-    found = question.compare(tested, measures)
+    found = inquiry.compare(tested, measures)
     shown = _Shown(measures, design, populations.samples)
-    values = shown.without(question.nuisance, keeping=design.outcomes.targets())
+    values = shown.without(inquiry.nuisance, keeping=design.outcomes.targets())
     medians = contrast.group_medians(values)
     unadjusted = shown.as_measured() if allowed_for else None
     unadjusted_medians = {} if unadjusted is None else contrast.group_medians(unadjusted)
     found = _agreeing_with(medians, found, design)
-    repeated = restatements(measures, found.p_value, lambda values: question.trends(of_design(values)))
+    repeated = restatements(measures, found.p_value, lambda values: inquiry.trends(of_design(values)))
 
     courses: dict[Place, Comparison] = {}
     repeated_courses = []
@@ -125,13 +125,13 @@ def compare_populations(
     return Tested(part, differences, _as_columns(repeated, shape), _as_columns(repeated_courses, shape))
 
 
-def ask(design: Design, visits: Visits | None) -> tuple[Question, list[str]]:
-    """The design's question, and the names of what it allows for."""
+def ask(design: Design, visits: Visits | None) -> tuple[Inquiry, list[str]]:
+    """The design's inquiry, and the names of what it allows for."""
     nuisance = Nuisance.of(design)
     if visits and (attendance := FollowUp.of(visits, design.outcomes, nuisance.matrix).attendance) is not None:
         names = list(dict.fromkeys([*nuisance.names, visits.column]))
-        return Question(design.outcomes, np.hstack([nuisance.matrix, attendance])), names
-    return Question(design.outcomes, nuisance.matrix), nuisance.names
+        return Inquiry(design.outcomes, np.hstack([nuisance.matrix, attendance])), names
+    return Inquiry(design.outcomes, nuisance.matrix), nuisance.names
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ class _Shown:
         tested = values_for(self.design, self.measures.scaled, self.samples)
         fitted = np.zeros_like(tested)
         wanted = np.full(tested.shape[1:], nuisance.shape[1] > 1)
-        for places, columns, _ in Question(self.design.outcomes, nuisance).by_presence(tested, wanted):
+        for places, columns, _ in Inquiry(self.design.outcomes, nuisance).by_presence(tested, wanted):
             present = ~np.isnan(tested[:, places[0][0], places[1][0]])
             known = orthonormal(nuisance[present] - nuisance[present].mean(axis=0))
             kept = np.column_stack([np.ones(len(columns)), keeping[present]])

@@ -9,7 +9,7 @@ from vopo.features.gaps import column_medians, fill_gaps
 from vopo.features.matrices import Features
 from vopo.features.rows import rows_of, values_for
 from vopo.outcomes.levels import group_positions
-from vopo.populations.comparisons import Question
+from vopo.populations.comparisons import Inquiry
 from vopo.populations.differences import ask
 from vopo.populations.records import FREQUENCY, Atlas, Differentiation, Populations
 from vopo.project.design import Design
@@ -36,8 +36,8 @@ def differentiate(
     With `paper`, the solutions' p-values are averaged as logarithms, as in the authors' R code.
     """
     rows = rows_of(samples, design.samples)
-    question = ask(design, visits)[0].take(rows).unless_confounded()
-    contrast = question.outcomes.contrast()
+    inquiry = ask(design, visits)[0].take(rows).unless_confounded()
+    contrast = inquiry.outcomes.contrast()
     shows_effects = statistic == "auto"
     averages_logs = statistic == "paper"
     if shows_effects or averages_logs:
@@ -48,7 +48,7 @@ def differentiate(
     values = values_for(design, measures, populations.samples)[rows]
     # a sample without cells in a metacluster is given the others' median, which speaks for neither side
     filled = (fill_gaps(measure, column_medians(measure)) for measure in np.moveaxis(values, 2, 0))
-    by_measure = [contrast.statistics(measure, statistic, question.nuisance) for measure in filled]
+    by_measure = [contrast.statistics(measure, statistic, inquiry.nuisance) for measure in filled]
     sizes = np.column_stack([found.unsigned for found in by_measure])
     weights = np.column_stack([found.signed for found in by_measure])
 
@@ -65,7 +65,7 @@ def differentiate(
         unsigned = _surprise(unsigned)
     if shows_effects:
         levels = values_for(design, populations.types.state_means.astype(np.float64), populations.samples)[rows]
-        signed = np.hstack([signed, _rises(levels, question)[populations.types.labels[atlas.centers]]])
+        signed = np.hstack([signed, _rises(levels, inquiry)[populations.types.labels[atlas.centers]]])
     effect = contrast.level_effect
     return Differentiation(
         statistic=statistic,
@@ -82,10 +82,10 @@ def _surprise(p_values: Matrix) -> Matrix:
     return -np.log10(np.clip(p_values, 1e-37, 1))
 
 
-def _rises(levels: Matrix, question: Question) -> Matrix:
+def _rises(levels: Matrix, inquiry: Inquiry) -> Matrix:
     """Types x state markers, with 0 where there is no estimate."""
     rises = np.zeros(levels.shape[1:], np.float32)
-    for places, columns, asked in question.by_presence(levels, np.ones(rises.shape, bool)):
+    for places, columns, asked in inquiry.by_presence(levels, np.ones(rises.shape, bool)):
         rises[places] = asked.outcomes.contrast().rises(columns, asked.nuisance)
     return np.nan_to_num(rises, posinf=0, neginf=0)
 

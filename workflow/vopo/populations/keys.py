@@ -19,7 +19,7 @@ def type_table(populations: Populations, names: PopulationNames) -> pd.DataFrame
 
 
 def frequency_table(subsets: Subsets, samples: list[str]) -> pd.DataFrame:
-    table = pd.DataFrame(subsets.frequency, columns=subsets.ids)
+    table = pd.DataFrame(subsets.frequency, columns=subsets.ids).mask(subsets.is_unknown)
     table.insert(0, "sample", samples)
     return table
 

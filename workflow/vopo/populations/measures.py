@@ -23,7 +23,7 @@ class Measures:
     """
 
     values: Matrix
-    """Samples x subsets x measures, with NaN where a sample has too few cells."""
+    """Samples x subsets x measures, with NaN where a sample has too few cells, or a stain of theirs failed."""
     half_cell: Matrix
     """Subsets x SHARES: that of a typical sample. It keeps logarithms finite, and the samples in their order."""
     cells: Vector
@@ -57,8 +57,10 @@ class Measures:
         is_population = np.arange(len(of_subsets)) >= len(types.ids)
         is_kin = (of_subsets[:, None] == of_subsets) & np.outer(is_population, is_population)
         is_kin[: len(types.ids), : len(types.ids)] = types.is_kin
+        values = np.dstack([shares, of_parent, levels])
+        values[np.hstack([types.is_unknown, found.is_unknown[:, populations]])] = np.nan
         return cls(
-            values=np.dstack([shares, of_parent, levels]),
+            values=values,
             half_cell=0.5 / np.maximum(np.column_stack(typical), FEWEST_CELLS),
             cells=found.cells,
             types=of_subsets,

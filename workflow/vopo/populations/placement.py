@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vopo.arrays import Indices, Matrix
-from vopo.cell_types.scheme import Node, sort_centers
+from vopo.cell_types.scheme import Scheme
 from vopo.clustering.pool import PooledCenters
 from vopo.clustering.solutions import Solution
 from vopo.populations.clusters import Ensemble, assign_groups
@@ -28,7 +28,7 @@ class Sorter:
 
     def place(self, sample: PooledCenters, solutions: Sequence[Solution]) -> Indices:
         placement = self.placement
-        leaves = sort_centers(sample.centers, Node.from_text(placement.scheme))
+        leaves = Scheme.from_text(placement.scheme).place(sample)
         groups = assign_groups(sample, Ensemble.placing(sample, solutions), placement.metacluster_groups, self.profiles)
         return placement.piece_populations[leaves, groups, placement.landmarks.nearest(sample.centers)]
 
@@ -51,7 +51,7 @@ class Sorter:
             and landmarks.medians.shape
             == (pieces.shape[2], markers)
             == landmarks.reaches.shape + landmarks.scales.shape
-            and Node.from_text(self.placement.scheme).is_sound(markers, len(pieces))
+            and Scheme.from_text(self.placement.scheme).is_sound(markers, len(pieces))
         )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from vopo.arrays import Indices, Matrix, Vector
+from vopo.clustering.kmeans import cluster_cells, nearest_center
 from vopo.clustering.pool import Pool, PooledCenters
 
 FEWEST_CELLS = 5
@@ -27,6 +28,13 @@ def median_profiles(pool: Pool, labels: Indices, clusters: int, *, draws: int) -
     by_marker = np.ascontiguousarray(draw_cells(pool, labels, clusters, draws=draws).mT)
     by_marker.sort()  # vectorised, and so far quicker than np.median
     return by_marker[..., draws // 2].copy()
+
+
+def prototypes(centers: Matrix, counts: Vector, most: int, *, seed: int) -> Matrix:
+    """k-means of these centers. Saved models hold the result, so none may stand for a lone cell."""
+    found = cluster_cells(centers, most, seed).centers
+    cells = np.bincount(nearest_center(centers, found), counts, len(found))
+    return found[cells >= min(FEWEST_CELLS, cells.max())]
 
 
 def center_shares(pool: PooledCenters) -> Vector:

@@ -28,6 +28,8 @@ class Subsets:
     """Likewise, of each one's parent: a population's type, or a type's lineage. 1 for a whole lineage."""
     state_means: Matrix
     """Samples x subsets x state markers, with NaN where a sample has too few of the subset's cells."""
+    is_unknown: Mask
+    """Samples x subsets: where a failed stain took cells from the subset, or left others in it."""
     labels: Indices
     """Each pooled center's subset."""
 
@@ -78,7 +80,7 @@ class Placement:
     """What it takes to give any sample's centers their types and populations."""
 
     scheme: str
-    """The gating scheme: a `cell_types.scheme.Node`, as text."""
+    """The gating scheme: a `cell_types.scheme.Scheme`, as text."""
     leaf_types: Indices
     """The type of each of the scheme's leaves."""
     metacluster_groups: Indices

@@ -1,14 +1,15 @@
 """The worksheets: a row per sample, with the sheet's columns and then one kind of number."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from vopo.arrays import Matrix
+from vopo.arrays import Mask, Matrix
 from vopo.populations.census import Counted, Tally
 from vopo.populations.profiles import FEWEST_CELLS
-from vopo.populations.records import PopulationNames, Populations
+from vopo.populations.records import PopulationNames, Populations, Subsets
 from vopo.project.facts import facts_beside
 from vopo.spreadsheet.settings import ListedCells, ListedTable
 from vopo.spreadsheet.xlsx import Worksheet
@@ -21,11 +22,18 @@ def cell_worksheets(
     listed: ListedCells, counted: Counted, populations: Populations, names: PopulationNames
 ) -> list[Worksheet]:
     """Those of the types, and then those of the populations."""
+
+    def is_unknown(subsets: Subsets) -> Mask:
+        by_sample = pd.DataFrame(subsets.is_unknown, populations.samples)
+        return by_sample.reindex(counted.samples, fill_value=False).to_numpy()
+
     sheets = _Sheets(listed, counted, populations.state_markers)
     in_lineage = "its lineage, such as all CD4 T cells; or of all cells, where it is a whole lineage"
+    types = _Level("Type", "cell type", "lineage", in_lineage, populations.types.is_kin.T)
+    within = _Level("Population", "population", "type", "its cell type", populations.holds)
     return [
-        *sheets.of_level("Type", counted.types, names.type_names, "lineage", in_lineage, populations.types.is_kin.T),
-        *sheets.of_level("Population", counted.populations, names.names, "type", "its cell type", populations.holds),
+        *sheets.of_level(types, counted.types, names.type_names, is_unknown(populations.types)),
+        *sheets.of_level(within, counted.populations, names.names, is_unknown(populations)),
     ]
 
 
@@ -53,27 +61,34 @@ def notes_on(sources: Sequence[ListedCells]) -> list[str]:
     return notes
 
 
+class _Level(NamedTuple):
+    title: str
+    noun: str
+    parent: str
+    parent_words: str
+    parents: Mask
+    """Types x subsets: the types that make up each one's parent."""
+
+
 class _Sheets:
     def __init__(self, listed: ListedCells, counted: Counted, state_markers: list[str]) -> None:
         self.listed = listed
         self.counted = counted
         self.state_markers = state_markers
 
-    def of_level(
-        self, level: str, tally: Tally, names: list[str], parent: str, parent_words: str, parents: Matrix
-    ) -> Iterator[Worksheet]:
-        """`parents` is types x subsets: the types that make up each one's parent."""
-        noun = "cell type" if level == "Type" else "population"
+    def of_level(self, level: _Level, tally: Tally, names: list[str], is_unknown: Mask) -> Iterator[Worksheet]:
+        title, noun, parent, parent_words, parents = level
         cells = tally.counts.sum(axis=1, keepdims=True)
         counts = np.hstack([cells, tally.counts])
-        yield self._sheet(f"{level} counts", f"The number of cells in each {noun}.", counts, [ALL_CELLS, *names], "0")
-        meaning = f"Each {noun} as a percentage of all of the sample's cells."
-        yield self._sheet(f"{level} % of cells", meaning, _percent(tally.counts, cells), names)
+        yield self._sheet(f"{title} counts", f"The number of cells in each {noun}.", counts, [ALL_CELLS, *names], "0")
+        known = np.where(is_unknown, np.nan, tally.counts)
+        meaning = f"Each {noun} as a percentage of all of the sample's cells. Blank where a stain that it needs failed."
+        yield self._sheet(f"{title} % of cells", meaning, _percent(known, cells), names)
         meaning = f"Each {noun} as a percentage of {parent_words}. Blank where the sample has none of those."
-        of_parent = _percent(tally.counts, self.counted.types.counts @ parents)
-        yield self._sheet(f"{level} % of {parent}", meaning, of_parent, names)
+        of_parent = _percent(known, self.counted.types.counts @ parents)
+        yield self._sheet(f"{title} % of {parent}", meaning, of_parent, names)
         if self.state_markers:
-            yield from self._medians(level, noun, tally, names)
+            yield from self._medians(title, noun, tally, names)
 
     def _medians(self, level: str, noun: str, tally: Tally, names: list[str]) -> Iterator[Worksheet]:
         headings = [f"{marker} in {name}" for name in names for marker in self.state_markers]
