@@ -5,35 +5,35 @@ from pathlib import Path
 
 import numpy as np
 
+from vopo.arrays import Matrix
 from vopo.cells.events import read_header
 from vopo.cells.header import Header
 from vopo.cells.load import load_cells, select_cells
 from vopo.cells.population import Population
 from vopo.cells.reading import Reading
 
-_GLANCE = 500  # events
-_GLANCE_AT_POPULATION = 10_000
+_GLANCE_AT_POPULATION = 10_000  # events
 _MARGIN = 2
 _MARGIN_FOR_CLEANING = 20
 _FEWEST_TO_TRUST_CLEANING = 5000
 
 
-def count_if_few(path: Path, reading: Reading, events: int, minimum: int) -> int | None:
+def share_passing(events: Matrix, reading: Reading) -> float:
+    return _low_share(len(select_cells(events, reading)[0]), len(events))
+
+
+def count_if_few(path: Path, reading: Reading, events: int, passing: float, minimum: int) -> int | None:
     """The cells that are left after the gates and the clean-up, if they are fewer than `minimum`."""
-    if not minimum or (expected := _expected_cells(path, reading, events)) >= _plenty(reading, minimum):
+    if not minimum:
+        return None
+    size = _expected_members(read_header(path), reading.population) if reading.population else events
+    expected = size * passing
+    if expected >= _plenty(reading, minimum):
         return None
     if reading.population and expected < minimum and not reading.population.members(read_header(path)).any():
         return 0
     cells = len(load_cells(path, replace(reading, numpy_arcsinh=True)).rows)
     return cells if cells < minimum else None
-
-
-def _expected_cells(path: Path, reading: Reading, events: int) -> float:
-    """Before the clean-up, and on the low side. It is 0 where nothing but reading the file can tell."""
-    header = read_header(path)
-    size = _expected_members(header, reading.population) if reading.population else events
-    first = header.store.first(_GLANCE)
-    return size * _low_share(len(select_cells(first, reading)[0]), len(first))
 
 
 def _expected_members(header: Header, population: Population) -> float:

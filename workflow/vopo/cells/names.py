@@ -90,6 +90,7 @@ def folded(names: Iterable[str]) -> set[str]:
     return set(map(fold, names)) - {""}
 
 
+@lru_cache(maxsize=4096)
 def is_compensated(channel_name: str) -> bool:
     """Whether the name has the mark that analysis software, or the Influx, puts on compensated channels."""
     return bool(_COMPENSATED.fullmatch(channel_name))
@@ -101,6 +102,7 @@ def detector(channel_name: str) -> str:
     return marked[1] or marked[2] or marked[3] if marked else channel_name
 
 
+@lru_cache(maxsize=4096)
 def metal_of(channel: Channel) -> str:
     """The isotope, as in `Nd143`. Empty if the channel names none."""
     found = _METAL.search(channel.name) or _METAL.search(channel.label)
@@ -119,6 +121,7 @@ def names_a_dye(text: str) -> bool:
     return bool(_DYE.search(text))
 
 
+@lru_cache(maxsize=4096)
 def names_a_detector(text: str) -> bool:
     return bool(_DETECTOR.search(text) or _SHORT_DETECTOR.fullmatch(without_pulse(detector(text))))
 
@@ -128,6 +131,7 @@ def antigens_in(text: str) -> list[str]:
     return _ANTIGEN.findall(text)
 
 
+@lru_cache(maxsize=4096)
 def without_pulse(text: str) -> str:
     """`CD3` of `CD3-A` and `CD3 - Area`, but `HLA-A` whole."""
     ending = _ENDING.search(text)

@@ -7,8 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
+from vopo.arrays import Matrix
 from vopo.cells.cleaning.plan import chosen_steps, cleaning_notes
 from vopo.cells.compensation import Compensation, settle_compensation
+from vopo.cells.counting import share_passing
 from vopo.cells.events import digest, digest_all_events, read_header
 from vopo.cells.header import Header
 from vopo.cells.matching import adopt_labels, match_markers, names_its_markers
@@ -37,6 +39,8 @@ class SurveyedFile:
     reading: Reading
     atlas_reading: Reading
     events: int
+    passing: float
+    """The share of the first events that are finite and within `cells.gates`, on the low side."""
     date: str
     instrument: str
 
@@ -103,7 +107,7 @@ def survey_cohort(
                 reading = gated.selections[sample].applied_to(reading)
             glances.append(glance_at(header, reading, first))
             hiding = plan(gates=atlas_gates).gates if atlas_gates else []
-            surveyed[sample] = _record(header, reading, hiding)
+            surveyed[sample] = _record(header, reading, hiding, first)
     with problems.noting():
         problems.add(*_twins(headers, digests))
     problems.add(*constant_markers(glances, used_markers(panel)))
@@ -193,9 +197,10 @@ def _valid_gates(panel: list[Marker], gates: dict, problems: FileProblems) -> di
     return {}
 
 
-def _record(header: Header, reading: Reading, atlas_gates: list[Bounds]) -> SurveyedFile:
+def _record(header: Header, reading: Reading, atlas_gates: list[Bounds], first: Matrix) -> SurveyedFile:
     atlas_reading = replace(reading, gates=reading.gates + atlas_gates)
-    return SurveyedFile(reading, atlas_reading, header.events, header.date, header.instrument)
+    passing = share_passing(first, reading)
+    return SurveyedFile(reading, atlas_reading, header.events, passing, header.date, header.instrument)
 
 
 def _twins(headers: dict[str, Header], digests: dict[str, str]) -> Iterator[str]:

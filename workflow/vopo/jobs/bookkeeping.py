@@ -1,12 +1,17 @@
-"""Turning off Snakemake's care of outputs, for which it has no settings. Receipts do that work."""
+"""Turning off work of Snakemake's for which it has no settings: above all its care of outputs, which receipts take."""
 
 import sys
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import snakemake.common
+import snakemake.rules
 import snakemake.workflow
 from snakemake.jobs import Job
 from snakemake.persistence.file import FilePersistence
+
+_parameters_of = cache(snakemake.common.get_function_params)
 
 
 def drop_bookkeeping(workflow: Any) -> None:
@@ -15,6 +20,8 @@ def drop_bookkeeping(workflow: Any) -> None:
     workflow.delete_output = _refuse_to_delete
     workflow.log_missing_metadata_info = lambda: None
     snakemake.workflow.FilePersistence = _OutsideTheProject if workflow.output_settings.dryrun else FilePersistence
+    # It inspects each function of a rule anew for every job, which is a tenth of its time.
+    snakemake.common.get_function_params = snakemake.rules.get_function_params = _parameters_of
 
 
 def _refuse_to_delete(**options: Any) -> None:

@@ -29,7 +29,7 @@ def find_too_small(files: Mapping[str, Path], survey: Survey, minimum: int, dire
 
 
 def _count(path: Path, file: SurveyedFile, minimum: int, directory: Path) -> int | None:
-    count = partial(count_if_few, path, file.reading, file.events, minimum)
+    count = partial(count_if_few, path, file.reading, file.events, file.passing, minimum)
     if not file.reading.population:
         return count()
     # Remembered, or every run would import FlowKit and gate the files.
