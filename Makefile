@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+# pip compiles no editable package, and each process would do so again wherever Python may not save the result.
+COMPILE := $(BIN)/python -m compileall -q workflow
 
 .PHONY: demo test lint format benchmark
 
@@ -30,8 +32,10 @@ $(BIN)/python:
 
 .venv/installed: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) .
+	$(COMPILE)
 	touch $@
 
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) '.[dev]'
+	$(COMPILE)
 	touch $@ .venv/installed
