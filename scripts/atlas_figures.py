@@ -1,9 +1,8 @@
 from pathlib import Path
 
 from vopo.figures.atlas import draw_atlas_by_marker, draw_atlas_by_population, draw_atlas_by_type
-from vopo.figures.cell_types import draw_type_markers
 from vopo.figures.gallery import open_gallery
-from vopo.figures.populations import draw_population_markers
+from vopo.figures.profiles import draw_population_markers, draw_type_markers
 from vopo.figures.settings import FigureStyle
 from vopo.files import load
 from vopo.populations.records import Atlas, PopulationNames, Populations

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from vopo.correction.findings import BatchEffects
-from vopo.figures.batches import draw_batch_densities
+from vopo.figures.densities import draw_batch_densities
 from vopo.figures.gallery import open_gallery
 from vopo.figures.settings import FigureStyle
 from vopo.records import load_record

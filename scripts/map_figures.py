@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from vopo.figures.gallery import open_gallery
-from vopo.figures.outcome_maps import draw_atlas_by_outcome, draw_differentiation, draw_functional_maps, populations_of
+from vopo.figures.outcome_maps import draw_atlas_by_outcome, draw_differentiation, draw_functional_maps
 from vopo.figures.settings import FigureStyle
 from vopo.files import load
 from vopo.populations.findings import FREQUENCIES, Findings
@@ -24,7 +24,7 @@ def main(
     found = load(populations, Populations)
     cells = load(atlas, Atlas)
     scores = load(differentiation, Differentiation)
-    leading = populations_of(load_record(findings, Findings).leading_in(label, FREQUENCIES), found)
+    leading = load_record(findings, Findings).leading_in(label, FREQUENCIES)
     with open_gallery(folder, previews, style) as gallery:
         draw_atlas_by_outcome(gallery, cells, found, design)
         draw_differentiation(gallery, cells, found, scores, leading)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from vopo.evaluation.findings import Summary
 from vopo.figures.gallery import open_gallery
-from vopo.figures.overview import Explanation, MappedCells, draw_overview, leading_part
+from vopo.figures.overview import CellResults, draw_overview, leading_part
 from vopo.figures.settings import FigureStyle
 from vopo.files import load
 from vopo.outcomes.charts import Evidence
@@ -26,19 +26,18 @@ def main(
     folder: Path,
     previews: Path,
 ) -> None:
-    explanation = None
+    cells = None
     if findings:
         found = load_record(findings, Findings)
-        part = leading_part(found)
-        at = list(part_designs).index(part)
-        cells = MappedCells(
-            part=part,
+        at = list(part_designs).index(leading_part(found))
+        cells = CellResults(
+            findings=found,
+            designs=part_designs,
             populations=load(populations[at], Populations),
             names=load(names[at], PopulationNames),
             atlas=load(atlases[at], Atlas),
             scores=load(differentiations[at], Differentiation),
         )
-        explanation = Explanation(found, cells, part_designs)
     with open_gallery(folder, previews, style) as gallery:
         chart = load_record(evidence, Evidence).charts[0]
-        draw_overview(gallery, chart, load_record(summary, Summary), design, explanation)
+        draw_overview(gallery, chart, load_record(summary, Summary), design, cells)

@@ -14,7 +14,7 @@ from vopo.evaluation.findings import Overview
 from vopo.evaluation.summary import list_analyses
 from vopo.evaluation.tables import prediction_table
 from vopo.figures.gallery import open_gallery
-from vopo.figures.overview import Explanation, MappedCells, draw_overview
+from vopo.figures.overview import CellResults, draw_overview
 from vopo.figures.settings import HOUSE, FigureStyle
 from vopo.outcomes.charts import Evidence
 from vopo.planning.check import check_project
@@ -61,10 +61,9 @@ class Finished:
         evidence = Evidence(table, outcomes.portrayal().charts(table, predictions.pooled(), summary.score, seed=1))
         findings = findings_of(cohort.populations, design, cohort.names)
         part = replace(self.analysis.parts[0], design=design, differences=findings.parts["cells"], album=Album("", {}))
-        cells = MappedCells(part.label, cohort.populations, cohort.names, cohort.atlas, part.scores)
+        cells = CellResults(findings, {part.label: design}, cohort.populations, cohort.names, cohort.atlas, part.scores)
         with open_gallery(folder, style=self.style) as gallery:
-            explanation = Explanation(findings, cells, {part.label: design})
-            draw_overview(gallery, evidence.charts[0], summary, design, explanation)
+            draw_overview(gallery, evidence.charts[0], summary, design, cells)
         analysis = AnalysisFindings(
             settings=replace(self.analysis.settings, design=design),
             row=list_analyses({"main": summary}).analyses[0],

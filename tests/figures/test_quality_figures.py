@@ -8,7 +8,8 @@ from projects import read_rows
 from vopo.clustering.centers import FileRecord
 from vopo.clustering.settings import Cohort
 from vopo.correction.settings import Grouping
-from vopo.figures.quality import draw_cell_counts, draw_marker_distributions
+from vopo.figures.densities import draw_marker_distributions
+from vopo.figures.quality import draw_cell_counts
 from vopo.figures.sample_map import draw_sample_map
 from vopo.populations.quality import BINS, Quality, count_events
 

@@ -54,7 +54,7 @@ def test_courses_that_cross_are_a_finding_though_the_groups_means_are_equal(tmp_
     levels = populations.types.state_means[:, 0, 0].reshape(40, 3)
     assert courses.median[1, :, top.column] == pytest.approx(np.median(levels[1::2], axis=0))
     with open_gallery(tmp_path) as gallery:
-        draw_courses(gallery, [top], courses, is_change=False)
+        draw_courses(gallery, [top], findings.parts["cells"])
     drawn = pd.read_csv(tmp_path / "courses.tsv", sep="\t").set_index(["subject", "visit"])
     assert drawn.loc[("p3", "day 2"), ["group", "value"]].tolist() == ["case", pytest.approx(levels[3, 2])]
 

@@ -9,7 +9,7 @@ from vopo.figures.canvas import Canvas, as_bytes, paint
 from vopo.figures.differences import draw_differences
 from vopo.figures.gallery import open_gallery
 from vopo.figures.outcome_maps import draw_atlas_by_outcome, draw_differentiation, draw_functional_maps
-from vopo.figures.populations import draw_population_markers
+from vopo.figures.profiles import draw_population_markers
 from vopo.populations.atlas import embed
 from vopo.populations.differentiation import differentiate
 from vopo.populations.records import Atlas
@@ -35,14 +35,15 @@ def test_every_figure_comes_with_its_numbers_whatever_the_names(cohort, atlas, t
     names = rename(populations, {each: f"$\\bad{{ {each}$" for each in populations.ids + populations.types.ids}, "")
     settings = {"samples": design.samples, "statistic": "auto", "alpha": 5}
     scores = differentiate(atlas, cohort.features, populations, design, **settings)
+    findings = findings_of(populations, design, names=names)
     with open_gallery(tmp_path) as gallery:
         draw_atlas_by_marker(gallery, atlas, populations)
         draw_atlas_by_population(gallery, atlas, populations, names)
         draw_population_markers(gallery, populations, names)
         draw_atlas_by_outcome(gallery, atlas, populations, design)
-        draw_differentiation(gallery, atlas, populations, scores, [cohort.planted])
+        draw_differentiation(gallery, atlas, populations, scores, findings.leading)
         draw_functional_maps(gallery, atlas, populations, scores)
-        draw_differences(gallery, findings_of(populations, design, names=names), "cells", design)
+        draw_differences(gallery, findings, "cells", design)
 
     assert [len(list(tmp_path.glob(f"*.{kind}"))) for kind in ("png", "pdf", "tsv")] == [10, 10, 10]
     dots = pd.read_csv(tmp_path / "population_frequencies.tsv", sep="\t").head(16)

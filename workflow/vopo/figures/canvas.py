@@ -1,7 +1,6 @@
 """The atlas as pixels, and boards of such maps."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Mapping
 from math import ceil, sqrt
 
 import numpy as np
@@ -10,46 +9,35 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import to_rgba_array
 from scipy.spatial.distance import cdist
 
-from vopo.arrays import Indices, Matrix, Vector
-from vopo.figures.board import Board
+from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.figures.board import Board, Square
 from vopo.figures.colours import MUTED
 from vopo.figures.gallery import Gallery
-from vopo.figures.style import WIDTH
+from vopo.figures.marks import BACKING
+from vopo.figures.style import DPI, WIDTH
 from vopo.labels import shorten
 from vopo.populations.records import Atlas, Populations
 
-METHOD_NAMES = {"tsne": "t-SNE", "umap": "UMAP", "pca": "PCA"}
+EMBEDDINGS = {"tsne": "t-SNE", "umap": "UMAP", "pca": "PCA"}
 NO_CELL = -1
 
-_PIXELS_PER_INCH = 300
 _HEAD = 0.05
 _TITLE = 0.17
-BADGE = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
-BADGE_ROOM = 0.15 * _PIXELS_PER_INCH
-
-
-@dataclass(frozen=True)
-class Square:
-    """A map's place on a board."""
-
-    left: float
-    top: float
-    side: float
+BADGE_ROOM = 0.19 * DPI
 
 
 class Canvas:
     """Which cell is on top at each pixel. Found once, it makes each further map far quicker than a scatter plot."""
 
     def __init__(self, coordinates: Matrix, inches: float) -> None:
-        self.pixels = round(inches * _PIXELS_PER_INCH)
-        radius = float(np.clip(0.5 * self.pixels / sqrt(len(coordinates)), 1, self.pixels / 100))
-        reach = ceil(radius)
+        self.pixels = round(inches * DPI)
+        reach = max(round(min(0.5 * self.pixels / sqrt(len(coordinates)), self.pixels / 100)), 1)
         middle = (coordinates.min(axis=0) + coordinates.max(axis=0)) / 2
         scale = (self.pixels - 2 * reach - 3) / (np.ptp(coordinates, axis=0).max() or 1)
         # across and down from the top left corner
         self.places = np.rint((coordinates - middle) * [scale, -scale] + (self.pixels - 1) / 2).astype(np.intp)
         down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1]
-        self._dot = (down * self.pixels + across)[np.hypot(down, across) <= radius]
+        self._dot = (down * self.pixels + across)[np.hypot(down, across) < reach + 0.3]  # round even when small
         self.top = self.on_top(np.arange(len(coordinates)))
 
     def on_top(self, cells: Indices) -> Matrix:
@@ -61,14 +49,19 @@ class Canvas:
         return top.reshape(self.pixels, self.pixels)
 
 
-def badge_places(cells: Matrix, members: Indices, chosen: Iterable[int], *, room: float) -> dict[int, Vector]:
+def numbered(letter: str, members: Indices) -> dict[str, Mask]:
+    """The cells of each type (C) or population (P) that has any."""
+    return {f"{letter}{subset + 1}": members == subset for subset in np.unique(members)[::-1]}
+
+
+def badge_places(cells: Matrix, subsets: Mapping[str, Mask], *, room: float) -> dict[str, Vector]:
     """Each goes where its subset is densest and no other is yet, or above an island that it would hide.
 
     Places are across and down, and `room` is a badge's size in their units.
     """
-    badges: dict[int, Vector] = {}
-    for subset in sorted(set(chosen) & set(members.tolist()), reverse=True):
-        places = cells[members == subset][:300]
+    badges: dict[str, Vector] = {}
+    for subset, is_member in subsets.items():
+        places = cells[is_member][:300]
         spread = np.sort(cdist(places, places))[:, int(0.35 * len(places))]
         if spread.min() < room / 3:
             places = places - np.array([0, room / 2 + 1.7 * spread.min()])
@@ -99,42 +92,42 @@ class Maps:
         self.canvas = Canvas(atlas.coordinates, squares[0].side)
 
     @classmethod
-    def in_grid(cls, atlas: Atlas, populations: Populations, count: int, *, footer: float) -> "Maps":
+    def in_grid(
+        cls, atlas: Atlas, populations: Populations, count: int, *, footer: float, heading: float = _TITLE
+    ) -> "Maps":
+        """`heading` is the room above each map, in inches."""
         columns = count if count <= 4 else min(ceil(sqrt(count * 1.2)), 8)
         pitch = WIDTH / max(columns, 2)
-        board = Board(pitch * columns, _HEAD + ceil(count / columns) * (pitch + _TITLE) + footer)
+        board = Board(pitch * columns, _HEAD + ceil(count / columns) * (pitch + heading) + footer)
         squares = [
-            Square((column + 0.02) * pitch, _HEAD + _TITLE + row * (pitch + _TITLE) + 0.02 * pitch, 0.96 * pitch)
+            Square((column + 0.02) * pitch, _HEAD + heading + row * (pitch + heading) + 0.02 * pitch, 0.96 * pitch)
             for row, column in (divmod(place, columns) for place in range(count))
         ]
         return cls(atlas, populations, board, squares)
 
-    def show(self, square: Square, pixels: Matrix) -> None:
-        self.board.paste(pixels, square.left, square.top, square.side, square.side)
-
     def show_values(self, square: Square, values: Vector, scale: ScalarMappable) -> None:
-        self.show(square, paint(scale.to_rgba(values, bytes=True), self.canvas.top))
+        self.board.fill(square, paint(scale.to_rgba(values, bytes=True), self.canvas.top))
 
     def title(self, square: Square, text: str, size: float = 9) -> None:
         self.board.write(square.left, square.top - 0.03, text, size=size)
 
-    def title_with_marker(self, square: Square, marker: str) -> None:
-        self.title(square, shorten(marker, round(square.side * 14.5)), size=8)
+    def title_with_marker(self, square: Square, marker: str, note: str = "") -> None:
+        name = shorten(marker, round(square.side * 16))
+        self.board.write(square.left, square.top - (0.11 if note else 0.03), name, size=7.5)
+        if note:
+            self.board.write(square.left, square.top - 0.01, note, size=5.5, color=MUTED)
 
-    def number_populations(self, squares: Iterable[Square], chosen: Iterable[int]) -> None:
-        self.number(squares, self.populations.labels[self.atlas.centers], chosen)
-
-    def number(self, squares: Iterable[Square], members: Indices, chosen: Iterable[int]) -> None:
-        """`members` holds each cell's type or population."""
-        badges = badge_places(self.canvas.places, members, chosen, room=BADGE_ROOM)
-        for square in squares:
-            for population, place in badges.items():
+    def number(self, subsets: Mapping[str, Mask]) -> None:
+        """On every map."""
+        badges = badge_places(self.canvas.places, subsets, room=BADGE_ROOM)
+        for square in self.squares:
+            for number, place in badges.items():
                 x, y = (square.left, square.top) + (place + 0.5) / self.canvas.pixels * square.side
-                self.board.write(x, y, str(population + 1), ha="center", va="center", weight="bold", bbox=BADGE)
+                self.board.write(x, y, number, size=6.5, ha="center", va="center", weight="bold", bbox=BACKING)
 
     def add_to(self, gallery: Gallery, name: str, table: pd.DataFrame) -> None:
         """The table's index is the cells that it has rows for."""
-        method = METHOD_NAMES[self.atlas.method]
+        method = EMBEDDINGS[self.atlas.method]
         self.board.write(0.04, self.board.height - 0.04, method, size=6, color=MUTED)
         cells = pd.DataFrame(self.atlas.coordinates, columns=[f"{method} 1", f"{method} 2"])
         cells.insert(0, "sample", np.array(self.populations.samples, dtype=object)[self.atlas.owners])

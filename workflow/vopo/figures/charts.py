@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import moved_by, panels
-from vopo.figures.marks import GUIDE, add_legend, name_columns, name_rows
+from vopo.figures.marks import GUIDE, ROUND_TICKS, add_legend, name_columns, name_rows
 from vopo.figures.style import HALF_WIDTH, WIDTH, points
 from vopo.labels import shorten_all
 from vopo.outcomes.charts import Band, Chart, CountTable, Dots, Guide, Line, Lineup, Mark, Notches, Plot
@@ -76,6 +76,8 @@ def draw_plot(axes: Axes, plot: Plot, colours: Sequence[str]) -> None:
     for mark in plot.marks:
         _draw_mark(axes, mark, colours)
     axes.set(title=plot.title, xlabel=plot.x.label, ylabel=plot.y.label, xlim=plot.x.limits, ylim=plot.y.limits)
+    if plot.x.limits and plot.x.limits == plot.y.limits:  # equal axes get equal ticks
+        axes.locator_params(**ROUND_TICKS)
     if ticks := plot.x.ticks:
         name_columns(axes, ticks.labels, ticks.places)
     if ticks := plot.y.ticks:

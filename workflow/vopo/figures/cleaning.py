@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,9 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from vopo.arrays import Mask, Vector
 from vopo.cells.cleaning.steps import Step
 from vopo.cells.cleaning.views import GateViews
-from vopo.figures.board import Board
+from vopo.figures.board import Board, Square, Ticks
 from vopo.figures.canvas import NO_CELL, as_bytes, paint
-from vopo.figures.colours import ACCENT, ALERT, INK, MUTED
+from vopo.figures.colours import ACCENT, ALERT, INK
 from vopo.figures.gallery import Gallery
 from vopo.figures.style import WIDTH
 from vopo.labels import shorten, shorten_all
@@ -28,13 +27,13 @@ _TICK_ROOM = 0.2
 
 
 @dataclass(frozen=True)
-class _Scale:
+class _Axis:
     cofactor: float
     low: float
     high: float
 
     @classmethod
-    def around(cls, values: Vector, cofactor: float) -> "_Scale":
+    def around(cls, values: Vector, cofactor: float) -> "_Axis":
         """All but a few of the values, without any that are absurdly far from the rest."""
         shown = _bent(values[np.isfinite(values)], cofactor)
         least, low, high, most = np.quantile(shown, [0.001, 0.1, 0.9, 0.999]) if len(shown) else (0, 0, 1, 1)
@@ -47,14 +46,18 @@ class _Scale:
     def shares(self, values: Vector) -> Vector:
         return np.asarray((_bent(values, self.cofactor) - self.low) / (self.high - self.low))
 
-    def ticks(self, inches: float) -> dict[float, str]:
+    def ticks(self, inches: float) -> Ticks:
         """In the units of the linear scale, in which users write their own gates."""
         if self.cofactor:
             decades = 10.0 ** np.arange(-3, 11)
-            values = np.array([0, *decades[decades >= self.cofactor]])
-        else:
-            values = np.array(MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(self.low, self.high))
-        ticks: dict[float, str] = {}
+            decades = decades[decades >= self.cofactor]
+            if len(ticks := self._spaced(np.array([0, *decades]), inches)) > 1:
+                return ticks
+        ends = np.sinh([self.low, self.high]) * self.cofactor if self.cofactor else [self.low, self.high]
+        return self._spaced(np.array(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(*ends)), inches)
+
+    def _spaced(self, values: Vector, inches: float) -> Ticks:
+        ticks: Ticks = {}
         for value, share in zip(values, self.shares(values), strict=True):
             if 0 <= share <= 1 and (share - max(ticks, default=-1)) * inches > _TICK_ROOM:
                 ticks[share] = EngFormatter(sep="")(value) if abs(value) >= 1 else f"{value:zg}"
@@ -65,7 +68,7 @@ def _bent(values: Vector, cofactor: float) -> Vector:
     return np.arcsinh(values / cofactor) if cofactor else values
 
 
-def draw_gates(gallery: Gallery, counts: EventCounts, files: Mapping[int, GateViews]) -> None:
+def draw_clean_up(gallery: Gallery, counts: EventCounts, files: Mapping[int, GateViews]) -> None:
     """`files` are by their rows in `counts`, in the order in which to draw them."""
     steps = [step for step in Step if any(step in views.view_steps for views in files.values())]
     if not steps:
@@ -84,31 +87,21 @@ def draw_gates(gallery: Gallery, counts: EventCounts, files: Mapping[int, GateVi
         for view, step in enumerate(map(Step, views.view_steps)):
             left = steps.index(step) * pitch + _LEFT
             board.write(left, top - 0.04, f"{step.capitalize()} {shares[list(Step).index(step)]:.1%}")
-            table = _draw_view(board, views, view, left, top, side)
+            table = _draw_view(board, Square(left, top, side), views, view)
             tables.append(table.assign(sample=counts.samples[row], step=step.value))
     gallery.add("clean_up", board.figure, pd.concat(tables)[["sample", "step", "x", "y", "removed"]])
 
 
-def _draw_view(board: Board, views: GateViews, view: int, left: float, top: float, side: float) -> pd.DataFrame:
+def _draw_view(board: Board, square: Square, views: GateViews, view: int) -> pd.DataFrame:
     points = views.view_points[view]
     x, y, removed = points[~np.isnan(points[:, 2])].T
-    across = _Scale.around(x, views.view_cofactors[view, 0])
-    up = _Scale.around(y, views.view_cofactors[view, 1])
-    board.paste(_dots(across.shares(x), up.shares(y), removed > 0), left, top, side, side)
-
-    corners = views.view_lines[view]
-    line_x = left + side * np.clip(across.shares(corners[:, 0]), 0, 1)
-    line_y = top + side * (1 - np.clip(up.shares(corners[:, 1]), 0, 1))
-    board.axes.plot(line_x, line_y, color=INK, linewidth=0.6, linestyle=(0, (3, 1.5)))
-
-    board.rule(left, top + side, side, across.ticks(side), size=5.5)
-    board.axes.plot([left, left], [top, top + side], color=INK, linewidth=0.6)
-    for share, label in up.ticks(side).items():
-        board.write(left - 0.02, top + side * (1 - share), label, size=5.5, ha="right", va="center")
-    letters = round(side * 27)
-    style: dict[str, Any] = {"size": 5.5, "color": MUTED, "ha": "center", "va": "center"}
-    board.write(left + side / 2, top + side + 0.21, shorten(views.x_labels[view], letters), **style)
-    board.write(left - 0.3, top + side / 2, shorten(views.y_labels[view], letters), rotation=90, **style)
+    across = _Axis.around(x, views.view_cofactors[view, 0])
+    up = _Axis.around(y, views.view_cofactors[view, 1])
+    board.fill(square, _dots(across.shares(x), up.shares(y), removed > 0))
+    line_x, line_y = views.view_lines[view].T
+    board.trace(square, across.shares(line_x), up.shares(line_y), color=INK, linewidth=0.6, linestyle=(0, (3, 1.5)))
+    x_label, y_label = (shorten(labels[view], round(square.side * 27)) for labels in (views.x_labels, views.y_labels))
+    board.frame(square, across.ticks(square.side), up.ticks(square.side), x_label, y_label, size=5.5)
     return pd.DataFrame({"x": x, "y": y, "removed": removed.astype(int)})
 
 

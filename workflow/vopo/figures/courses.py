@@ -15,19 +15,21 @@ from vopo.figures.layout import panels
 from vopo.figures.marks import add_legend, name_columns
 from vopo.figures.style import WIDTH
 from vopo.labels import class_label, shorten, shorten_all
-from vopo.populations.findings import Courses, Difference
+from vopo.populations.findings import Courses, Difference, Differences
 
 _MOST_LINES = 100
 
 
-def draw_courses(gallery: Gallery, leading: Sequence[Difference], courses: Courses, *, is_change: bool) -> None:
+def draw_courses(gallery: Gallery, leading: Sequence[Difference], differences: Differences) -> None:
+    if not (courses := differences.courses):
+        return
     groups = arrange(courses.groups, gallery.style)
     figure, grid = panels(len(leading), columns=3, size=(WIDTH / 3, 2.5))
     tables = []
     for axes, row in zip(grid, leading, strict=True):
         _draw_course(axes, courses, groups, row.column)
         evidence = f"change by group: {describe_evidence(row.course)}" if row.course else describe_evidence(row.test)
-        head_panel(axes, row, evidence, is_change=is_change)
+        head_panel(axes, row, evidence, differences)
         series, visits = np.nonzero(~np.isnan(courses.values[..., row.column]))
         numbers = {
             "subject": np.array(courses.subjects)[series],
@@ -38,7 +40,7 @@ def draw_courses(gallery: Gallery, leading: Sequence[Difference], courses: Cours
         tables.append(pd.DataFrame(identify(row) | numbers))
     keys = [Line2D([], [], color=colour, marker="o", markersize=3) for colour in groups.colours]
     labels = [class_label(groups.name, level) for level in groups.levels]
-    add_legend(figure, keys, labels, loc="outside upper center", ncols=min(len(labels), len(grid), 3), frameon=False)
+    add_legend(figure, keys, labels, loc="outside upper center", ncols=min(len(labels), len(grid), 3))
     gallery.add("courses", figure, pd.concat(tables))
 
 

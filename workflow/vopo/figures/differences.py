@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.markers import CARETLEFT, CARETRIGHT
 
 from vopo.arrays import Vector
 from vopo.figures.colours import ACCENT, ALERT, FAINT, INK, MUTED, SIGNED, colour_scale
@@ -37,9 +38,8 @@ def draw_differences(gallery: Gallery, findings: Findings, part: str, design: De
     for name, measures in by_sample.items():
         if leading := findings.leading_in(part, measures):
             _draw_samples(gallery, name, leading, differences, design)
-    followed = max([row for row in findings.ranked if row.part == part], findings.leading_in(part), key=len)
-    if differences.courses and followed:
-        draw_courses(gallery, followed[:_MOST_COURSES], differences.courses, is_change=differences.is_change)
+    if followed := max([row for row in findings.ranked if row.part == part], findings.leading_in(part), key=len):
+        draw_courses(gallery, followed[:_MOST_COURSES], differences)
 
 
 def _nesting(row: Difference) -> tuple[int, int]:
@@ -84,6 +84,10 @@ def _draw_intervals(axes: Axes, rows: Sequence[Difference], places: list[int], k
     colours = np.where(passes, np.where(effect > 0, ALERT, ACCENT), MUTED).tolist()
     axes.axvline(0, color=FAINT, linewidth=0.8, zorder=0)
     axes.hlines(places, np.maximum(low, -reach), np.minimum(high, reach), colors=colours, linewidth=1)
+    for edge, is_cut, arrow in ((-reach, low < -reach, CARETLEFT), (reach, high > reach, CARETRIGHT)):
+        tips = np.compress(is_cut, places)
+        inks = np.compress(is_cut, colours).tolist()
+        axes.scatter(np.full(len(tips), edge), tips, s=12, c=inks, marker=arrow, linewidth=0, clip_on=False)
     axes.scatter(effect, places, s=14, c=np.where(passes, colours, "white"), edgecolors=colours, zorder=3)
     axes.spines["left"].set_visible(False)
     if kind.is_ratio:
@@ -154,7 +158,7 @@ def _draw_samples(
         draw_dots(axes, gallery.colouring(design.outcomes), design.outcomes, values, row.medians)
         if row.measure is not Measure.STATE and not differences.is_change:
             axes.set_ylim(bottom=-0.03 * np.nanmax(values))
-        head_panel(axes, row, describe_evidence(row.test), is_change=differences.is_change)
+        head_panel(axes, row, describe_evidence(row.test), differences)
         samples = {"sample": design.samples, "subject": design.subjects, "outcome": design.outcomes.labels}
         table = pd.DataFrame(identify(row) | samples | {"value": values})
         if differences.unadjusted_values is not None:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from itertools import cycle
 from textwrap import wrap
 
 import numpy as np
@@ -9,10 +10,11 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from vopo.arrays import Indices, Vector, random_stream
+from vopo.arrays import Indices, Matrix, Vector, random_stream
 from vopo.figures.colours import ACCENT, INK, MUTED
 from vopo.figures.groups import Groups
 from vopo.figures.marks import name_columns
+from vopo.figures.style import SHAPES
 from vopo.labels import shorten, shorten_all
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.charts import Scale
@@ -39,6 +41,15 @@ def draw_dots(
     if isinstance(colouring, Groups):
         _mark_groups(axes, colouring, medians)
     axes.set_xlabel(shorten(colouring.name))
+
+
+def scatter_groups(axes: Axes, places: Matrix, groups: Groups, area: float) -> None:
+    """Each group has a shape of its own, as well as a colour."""
+    colours = dict(enumerate(groups.colours))
+    shapes = dict(zip(colours, cycle(SHAPES)))
+    x, y = places.T
+    codes = groups.codes
+    sns.scatterplot(x=x, y=y, hue=codes, style=codes, palette=colours, markers=shapes, s=area, legend=False, ax=axes)
 
 
 def joined_samples(outcomes: Outcomes) -> list[Indices]:

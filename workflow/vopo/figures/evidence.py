@@ -14,7 +14,7 @@ from vopo.figures.charts import draw_chart
 from vopo.figures.colours import ACCENT, ALERT, INK, PALE
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import add_panels, blank_figure, one_panel
-from vopo.figures.marks import GUIDE, name_rows
+from vopo.figures.marks import GUIDE, ROUND_TICKS, interval_rows, name_rows
 from vopo.figures.sources import draw_sources
 from vopo.figures.style import HALF_WIDTH, WIDTH
 from vopo.labels import shorten
@@ -69,6 +69,7 @@ def draw_shuffled(axes: Axes, test: PermutationTest, lowest: float) -> None:
     sns.histplot(x=np.clip(test.permuted, lowest, 1), bins=edges, element="step", color=PALE, alpha=1, lw=0, ax=axes)
     axes.axvline(test.observed, color=ALERT, linewidth=1.6, label="True outcomes")
     axes.set_ylabel("Permutations")
+    axes.locator_params(axis="x", **ROUND_TICKS)
     axes.locator_params(axis="y", integer=True, nbins=4)
 
 
@@ -90,15 +91,9 @@ def draw_null_models(gallery: Gallery, summary: Summary, design: Design) -> None
 
 
 def draw_scores(axes: Axes, predictors: Sequence[Predictor], metric: Metric) -> None:
-    """A row for each, with its interval."""
-    rows = range(len(predictors))
-    _, scores, colours = zip(*predictors, strict=True)
+    interval_rows(axes, [each.score for each in predictors], [each.colour for each in predictors])
     axes.axvline(metric.chance, **GUIDE)
-    axes.hlines(rows, [score.low for score in scores], [score.high for score in scores], colors=colours, linewidth=1.4)
-    axes.scatter([score.value for score in scores], rows, color=colours, s=26, zorder=3, clip_on=False)
-    axes.spines["left"].set_visible(False)
-    axes.grid(axis="x")
-    axes.set(xlim=(metric.lowest, 1), ylim=(len(rows) - 0.5, -0.5), yticks=[])
+    axes.set_xlim(metric.lowest, 1)
 
 
 def predictors_of(summary: Summary, design: Design) -> Iterator[Predictor]:
@@ -108,8 +103,9 @@ def predictors_of(summary: Summary, design: Design) -> Iterator[Predictor]:
         yield Predictor(f"{model}, adjusted", summary.adjustment.score, ACCENT)
     if summary.holdout and summary.holdout.score:
         yield Predictor(f"{model}, on holdout samples", summary.holdout.score, ACCENT)
+    column = "" if design.batch_name.casefold() == "batch" else f" ({shorten(design.batch_name, 30)})"
     labels = {
-        "batch": f"Batch alone ({shorten(design.batch_name, 30)})",
+        "batch": f"Batch alone{column}",
         "cell_count": "Number of cells alone",
         "share_removed": "Share cleaned out alone",
         "covariates": f"Covariates alone ({shorten(', '.join(design.covariates), 30)})",

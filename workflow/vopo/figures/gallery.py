@@ -10,12 +10,11 @@ from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
-from PIL.Image import Image
 from pypdfium2 import PdfDocument
 
 from vopo.figures.groups import Groups, colouring_of
 from vopo.figures.layout import lay_out
-from vopo.figures.previews import Preview, Previews
+from vopo.figures.pictures import Preview, Previews, write_png
 from vopo.figures.settings import HOUSE, FigureStyle
 from vopo.figures.style import dots_per_inch, styled
 from vopo.figures.typeface import cover_other_scripts
@@ -45,9 +44,10 @@ class Gallery:
             lay_out(figure)
             figure.savefig(pdf, dpi=dpi, metadata={"CreationDate": None})
         gc.collect()  # earlier figures hold large arrays in cycles
-        image = _render(pdf.read_bytes(), dpi)
-        image.save(self.folder / f"{name}.png", dpi=(dpi, dpi), compress_level=1)
-        self.previews[name] = Preview.of(image, dpi)
+        with closing(PdfDocument(pdf)) as document:
+            page = document[0]
+            write_png(self.folder / f"{name}.png", page, dpi)
+            self.previews[name] = Preview.of(page)
 
     def add_table(self, name: str, table: pd.DataFrame) -> None:
         write_table(self.folder / f"{name}.tsv", table)
@@ -72,10 +72,3 @@ def join_galleries(parts: Sequence[Path], part_previews: Sequence[Path], folder:
     for path in part_previews:
         joined |= load_record(path, Previews).by_name
     save_record(previews, Previews(joined))
-
-
-def _render(pdf: bytes, dpi: float) -> Image:
-    """Several times as quick as having Matplotlib draw the figure again."""
-    scale = dpi / 72 - 1e-6  # sizes are rounded up, and a rounding error must not add a pixel
-    with closing(PdfDocument(pdf)) as document:
-        return document[0].render(scale=scale, rev_byteorder=True).to_pil().convert("RGB")

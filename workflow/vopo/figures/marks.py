@@ -1,6 +1,7 @@
 """Marks that several figures use. Each is far quicker than Matplotlib's artist per bar, tick or square."""
 
 from collections.abc import Iterable, Sequence
+from itertools import cycle
 from math import ceil
 from typing import Any
 
@@ -10,16 +11,21 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from vopo.arrays import Matrix, Vector
+from vopo.arrays import Matrix
 from vopo.figures.colours import MUTED
 from vopo.figures.layout import NAME_BELOW, moved_by
-from vopo.figures.palettes import many_colours
 from vopo.figures.style import points
 from vopo.labels import shorten_all
+from vopo.outcomes.scores import Estimate
 
 GUIDE: dict[str, Any] = {"color": MUTED, "linestyle": (0, (3, 3)), "linewidth": 0.7, "zorder": 1}
+BACKING = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
+"""For text that lies over other marks."""
+ROUND_TICKS: dict[str, Any] = {"nbins": 6, "steps": [1, 2, 5, 10]}
+MOST_IN_LEGEND = 24
 
 _GAP = 3.5  # points between a panel and a name
 _PIXELS_PER_SQUARE = 8
@@ -71,14 +77,17 @@ def lying_bars(axes: Axes, lengths: ArrayLike, *, width: float = 0.8, **style: A
     return bars
 
 
-def frequency_bars(axes: Axes, frequencies: Vector) -> None:
-    """Beside the rows of a heat map, each in its subset's colour and with its percentage."""
-    percents = 100 * frequencies
-    lying_bars(axes, percents, facecolor=many_colours(len(percents)))
-    for row, percent in enumerate(percents):
-        axes.text(percent, row, f" {percent:.2g}" if percent < 10 else f" {percent:.0f}", size=6, va="center")
-    axes.set(xticks=[], xlim=(0, 1.4 * percents.max()), ylim=(len(percents) - 0.5, -0.5), xlabel="% of cells")
-    axes.spines[:].set_visible(False)
+def interval_rows(
+    axes: Axes, estimates: Sequence[Estimate | None], colours: Sequence[str], *, offset: float = 0, **dots: Any
+) -> None:
+    """A dot on its interval in each of the rows 0, 1, 2 and so on, from the top."""
+    value, low, high = np.array([(each.value, each.low, each.high) if each else [np.nan] * 3 for each in estimates]).T
+    rows = np.arange(len(estimates)) + offset
+    axes.hlines(rows, low, high, colors=colours, linewidth=1.4)
+    axes.scatter(value, rows, color=colours, s=26, zorder=3, clip_on=False, **dots)
+    axes.spines["left"].set_visible(False)
+    axes.grid(visible=True, axis="x")
+    axes.set(ylim=(len(estimates) - 0.5, -0.5), yticks=[])
 
 
 def shade(axes: Axes, values: ArrayLike, scale: ScalarMappable, *, missing: str = "white") -> None:
@@ -110,6 +119,10 @@ def add_legend(
 ) -> None:
     """A legend of users' names, of which Matplotlib alone would drop any that starts with an underscore."""
     owner.legend(handles, [f"\u200b{label}" for label in shorten_all(labels, most)], **options)
+
+
+def legend_dots(colours: Iterable[str], shapes: str = "o") -> list[Line2D]:
+    return [Line2D([], [], linestyle="", marker=shape, color=colour) for colour, shape in zip(colours, cycle(shapes))]
 
 
 def _placed(names: Iterable[str], places: Iterable[float] | None) -> Iterable[tuple[float, str]]:

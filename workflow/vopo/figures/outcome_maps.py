@@ -7,7 +7,7 @@ import pandas as pd
 
 from vopo.arrays import Indices, Matrix
 from vopo.features.rows import rows_of
-from vopo.figures.canvas import NO_CELL, Maps, as_bytes, paint
+from vopo.figures.canvas import NO_CELL, Maps, as_bytes, numbered, paint
 from vopo.figures.colours import FAINT, SEQUENTIAL, SIGNED, colour_scale
 from vopo.figures.gallery import Gallery
 from vopo.figures.groups import Groups
@@ -36,12 +36,6 @@ def design_rows(atlas: Atlas, populations: Populations, design: Design) -> Indic
     rows = np.full(len(populations.samples), NOT_ANALYSED)
     rows[rows_of(design.samples, populations.samples)] = np.arange(len(design.samples))
     return rows[atlas.owners]
-
-
-def populations_of(rows: Sequence[Difference], populations: Populations) -> list[int]:
-    """The populations to number on a map. A whole type is marked by its largest."""
-    largest = (populations.holds * populations.mean_frequency).argmax(axis=1).tolist()
-    return list(dict.fromkeys(largest[row.cell_type] if row.population is None else row.population for row in rows))
 
 
 def signed_score_name(scores: Differentiation) -> str:
@@ -80,7 +74,7 @@ def draw_atlas_by_outcome(gallery: Gallery, atlas: Atlas, populations: Populatio
 
 
 def draw_differentiation(
-    gallery: Gallery, atlas: Atlas, populations: Populations, scores: Differentiation, numbered: Sequence[int]
+    gallery: Gallery, atlas: Atlas, populations: Populations, scores: Differentiation, leading: Sequence[Difference]
 ) -> None:
     maps = Maps.in_grid(atlas, populations, 2, footer=0.62)
     left, right = maps.squares
@@ -98,7 +92,9 @@ def draw_differentiation(
     maps.title(right, "In which direction")
     maps.board.colour_bar(scale, 0.75, _with_direction(signed_score_name(scores), scores))
 
-    maps.number_populations(maps.squares, numbered)
+    subsets = numbered("C", populations.types.labels[atlas.centers]) | numbered("P", populations.labels[atlas.centers])
+    numbers = [row.label.split()[0] for row in leading]
+    maps.number({number: subsets[number] for number in numbers if number in subsets})
     maps.add_to(gallery, "differentiation", pd.DataFrame({"unsigned": unsigned, "signed": signed}))
 
 
@@ -133,7 +129,7 @@ def _map_levels(
     others = np.where(maps.canvas.top == NO_CELL, NO_CELL, 0)
     for square, name, cells, colour in zip(maps.squares, titles, members, levels.colours, strict=True):
         layers = np.where(maps.canvas.on_top(cells) == NO_CELL, others, 1)
-        maps.show(square, paint(as_bytes([FAINT, colour]), layers))
+        maps.board.fill(square, paint(as_bytes([FAINT, colour]), layers))
         maps.title(square, name, size=8)
     maps.board.write(maps.board.width - 0.04, maps.board.height - 0.04, f"{fewest:,} cells each", size=6, ha="right")
     shown = np.sort(np.concatenate(members))
@@ -157,7 +153,7 @@ def _map_scale(atlas: Atlas, populations: Populations, outcome: Scale, rows: Ind
     values = outcome.values[rows]
     scale = colour_scale(SEQUENTIAL, outcome.values.min(), outcome.values.max())
     maps = Maps.in_grid(atlas, populations, 1, footer=0.45)
-    maps.show(maps.squares[0], paint(scale.to_rgba(values, bytes=True), maps.canvas.on_top(shown)))
+    maps.board.fill(maps.squares[0], paint(scale.to_rgba(values, bytes=True), maps.canvas.on_top(shown)))
     maps.board.colour_bar(scale, 0.5, shorten(outcome.name))
     return maps, pd.Series(values[shown], shown)
 

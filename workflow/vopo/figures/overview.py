@@ -3,93 +3,88 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from string import ascii_lowercase
-from textwrap import fill
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
-from matplotlib.lines import Line2D
 
 from vopo.arrays import Matrix
 from vopo.evaluation.findings import Summary, Verdict
 from vopo.features.rows import rows_of
-from vopo.figures.canvas import BADGE, BADGE_ROOM, METHOD_NAMES, Canvas, as_bytes, badge_places, paint
+from vopo.figures.canvas import BADGE_ROOM, EMBEDDINGS, Canvas, as_bytes, badge_places, numbered, paint
 from vopo.figures.charts import draw_plot
-from vopo.figures.colours import ACCENT, MUTED, SIGNED, colour_scale
-from vopo.figures.dots import draw_dots
+from vopo.figures.colours import ACCENT, FAINT, INK, MUTED, SIGNED, colour_scale
+from vopo.figures.dots import dot_places, draw_dots
 from vopo.figures.evidence import draw_scores, draw_shuffled, predictors_of
 from vopo.figures.gallery import Gallery
 from vopo.figures.groups import Groups
+from vopo.figures.headings import head_panel
 from vopo.figures.layout import add_panels, blank_figure, moved_by
-from vopo.figures.marks import add_legend, name_columns
+from vopo.figures.marks import BACKING, add_legend, legend_dots, name_rows
 from vopo.figures.outcome_maps import level_reach, level_score_name, reach_of, signed_score_name
 from vopo.figures.palettes import many_colours
 from vopo.figures.style import WIDTH, points
-from vopo.labels import shorten
+from vopo.labels import class_label, shorten
 from vopo.outcomes.charts import Band, Chart, Line, Mark, Plot
 from vopo.populations.findings import Difference, Findings
 from vopo.populations.records import FREQUENCY, STATE, Atlas, Differentiation, PopulationNames, Populations
 from vopo.project.design import Design
 
-MOST_DIFFERENCES = 4
+MOST_FINDINGS = 3
 
 # In inches.
 _EVIDENCE_ROW = 2.45
-_MAP_ROW = 3.1
-_DOTS_ROW = 2.1
+_FINDINGS_ROW = 2.9
 _MAP_SIDE = 2.3
-_KEY_ROW = 0.115
+_GROUP_ROW = 0.07
+_MOST_TYPE_ROW = 0.22
 
 Drawn = tuple[Axes, pd.DataFrame]
 """A panel, and the numbers that it shows."""
 
 
 @dataclass(frozen=True)
-class MappedCells:
-    """Those of the part of an analysis that its first finding is in."""
+class CellResults:
+    """An analysis's findings, and the cells of the part that the first is in."""
 
-    part: str
+    findings: Findings
+    designs: Mapping[str, Design]
+    """By part."""
     populations: Populations
     names: PopulationNames
     atlas: Atlas
     scores: Differentiation
 
-
-@dataclass(frozen=True)
-class Explanation:
-    findings: Findings
-    cells: MappedCells
-    designs: Mapping[str, Design]
-    """By part."""
+    @property
+    def part(self) -> str:
+        return leading_part(self.findings)
 
 
-def draw_overview(
-    gallery: Gallery, chart: Chart, summary: Summary, design: Design, explanation: Explanation | None
-) -> None:
-    """Differences are drawn only for a signal, since a figure travels without the page's warnings."""
-    is_signal = summary.verdict is Verdict.SIGNAL
-    shown = explanation.findings.ranked[:MOST_DIFFERENCES] if explanation and is_signal else []
+def draw_overview(gallery: Gallery, chart: Chart, summary: Summary, design: Design, cells: CellResults | None) -> None:
+    """Findings are drawn only for a signal, since a figure travels without the page's warnings."""
+    shown = cells.findings.ranked[:MOST_FINDINGS] if cells and summary.verdict is Verdict.SIGNAL else []
     heights = [_EVIDENCE_ROW + 0.5 * any(isinstance(plot, Plot) and plot.tally is not None for plot in chart.plots)]
-    if explanation:
-        heights.append(
-            max(_MAP_ROW if shown else _MAP_SIDE + 0.4, 0.3 + _KEY_ROW * len(explanation.cells.names.type_names))
-        )
+    if cells:
+        type_row = min(_GROUP_ROW * max(len(_groups_of(gallery, design).levels), 2), _MOST_TYPE_ROW)
+        heights.append(max(_MAP_SIDE + 0.4, 0.75 + type_row * len(cells.names.type_names)))
     if shown:
-        heights.append(_DOTS_ROW)
+        heights.append(_FINDINGS_ROW)
     figure = blank_figure(WIDTH, sum(heights))
     rows = figure.subfigures(len(heights), squeeze=False, height_ratios=heights).ravel()
 
     panels = _draw_evidence(gallery, rows[0], chart, summary, design)
-    if explanation:
-        panels += _draw_maps(gallery, rows[1], explanation, shown)
-    if explanation and shown:
-        panels += _draw_differences(gallery, rows[2], explanation, shown)
-    for letter, (axes, _) in zip(ascii_lowercase, panels, strict=False):
+    if cells:
+        canvas = Canvas(cells.atlas.coordinates, _MAP_SIDE)
+        types, shares = add_panels(rows[1], columns=2, width_ratios=[1, 1.1])
+        panels += [_draw_types(types, canvas, cells), _draw_shares(gallery, shares, cells)]
+        if shown:
+            panels += _draw_findings(gallery, rows[2], canvas, cells, shown)
+    tables = {}
+    for letter, (axes, table) in zip(ascii_lowercase, panels, strict=False):
         _write_letter(axes, letter)
-    tables = {letter: table for letter, (_, table) in zip(ascii_lowercase, panels, strict=False)}
+        tables[letter] = table
     gallery.add("overview", figure, pd.concat(tables, names=["panel"]).reset_index("panel"))
 
 
@@ -115,7 +110,8 @@ def _draw_evidence(gallery: Gallery, row: FigureBase, chart: Chart, summary: Sum
         test = significance.test
         is_partial = significance.is_partial_correlation
         draw_shuffled(grid[1], test, -1 if is_partial else metric.lowest)
-        grid[1].set_xlabel(f"{'Partial correlation' if is_partial else metric.title} of the quick model")
+        allowing = f",\nallowing for {shorten(summary.adjustment.words, 24)}" if summary.adjustment else ""
+        grid[1].set_xlabel(f"{'Partial correlation' if is_partial else metric.title} of the quick model{allowing}")
         _entitle(grid[1], f"True outcomes (line) and shuffled\np = {test.p_value:.2g}: {summary.verdict}")
         panels.append((grid[1], pd.DataFrame({"shuffled_score": test.permuted, "true_score": test.observed})))
 
@@ -126,7 +122,7 @@ def _draw_evidence(gallery: Gallery, row: FigureBase, chart: Chart, summary: Sum
     for place, (label, score, _) in enumerate(predictors):
         above = axes.get_yaxis_transform() + moved_by(axes, 0, 5.5)
         words = f"{shorten(label, 34)}: {score.value:.2f}"
-        axes.text(0, place, words, transform=above, size=points(6.5), bbox=BADGE, in_layout=False, zorder=2)
+        axes.text(0, place, words, transform=above, size=points(6.5), bbox=BACKING, in_layout=False, zorder=2)
     _entitle(axes, f"{summary.headcount.samples:,} samples\nfrom {summary.headcount.subjects:,} subjects")
     return [*panels, (axes, pd.DataFrame({"predictor": label} | vars(score) for label, score, _ in predictors))]
 
@@ -150,52 +146,72 @@ def _entitle(axes: Axes, title: str) -> None:
     axes.set_title("\n".join(shorten(line, 38) for line in title.splitlines()), size=points(7), loc="left")
 
 
-def _draw_maps(gallery: Gallery, row: FigureBase, explanation: Explanation, shown: Sequence[Difference]) -> list[Drawn]:
-    """The cell types with their key, and where the first finding lies or else how common each type is."""
-    cells = explanation.cells
-    types, key, last = add_panels(row, columns=3, width_ratios=[_MAP_SIDE, 2.1, _MAP_SIDE])
-    canvas = Canvas(cells.atlas.coordinates, _MAP_SIDE)
+def _draw_types(axes: Axes, canvas: Canvas, cells: CellResults) -> Drawn:
     members = cells.populations.types.labels[cells.atlas.centers]
     labels = cells.names.type_labels
-    colours = many_colours(len(labels))
-    _show_map(types, paint(as_bytes(colours)[members], canvas.top), cells.atlas)
-    _entitle(types, "Cell types" + (f" of {cells.part}" if len(explanation.designs) > 1 else ""))
-    for subset, (x, y) in badge_places(canvas.places, members, range(len(labels)), room=1.3 * BADGE_ROOM).items():
-        types.text(x, y, f"C{subset + 1}", size=points(6), ha="center", va="center", bbox=BADGE, in_layout=False)
-    key.set_axis_off()
-    dots = [Line2D([], [], linestyle="", marker="o", color=colour) for colour in colours]
-    spacing = {"handletextpad": 0, "labelspacing": 0.3, "borderaxespad": 0, "borderpad": 0}
-    add_legend(key, dots, labels, most=40, loc="upper left", fontsize=points(6), **spacing)
-    shares = {"cell_type": labels, "percent_of_cells": 100 * cells.populations.types.mean_frequency}
-    beside = _draw_scores_on_map(last, canvas, cells, shown[0]) if shown else _draw_shares(gallery, last, explanation)
-    return [(types, pd.DataFrame(shares)), beside]
+    _show_map(axes, paint(as_bytes(many_colours(len(labels)))[members], canvas.top), cells.atlas)
+    _entitle(axes, "Cell types" + (f" of {cells.part}" if len(cells.designs) > 1 else ""))
+    for number, (x, y) in badge_places(canvas.places, numbered("C", members), room=BADGE_ROOM).items():
+        axes.text(x, y, number, size=points(6), ha="center", va="center", bbox=BACKING, in_layout=False)
+    return axes, pd.DataFrame({"cell_type": labels, "percent_of_cells": 100 * cells.populations.types.mean_frequency})
 
 
-def _draw_shares(gallery: Gallery, axes: Axes, explanation: Explanation) -> Drawn:
-    found = explanation.cells.populations
-    design = explanation.designs[explanation.cells.part]
-    numbers = [f"C{number}" for number in range(1, len(found.types.ids) + 1)]
-    percents = pd.DataFrame(100 * found.types.frequency[rows_of(design.samples, found.samples)], columns=numbers)
-    table = percents.assign(sample=design.samples, outcome=design.outcomes.labels)
-    table = table.melt(["sample", "outcome"], var_name="cell_type", value_name="percent_of_cells")
+def _groups_of(gallery: Gallery, design: Design) -> Groups:
+    """A quantity's samples are all one group."""
     colouring = gallery.colouring(design.outcomes)
-    colours: dict[str, Any] = {"color": ACCENT}
-    if isinstance(colouring, Groups):
-        colours = {"hue": np.tile(colouring.codes, len(numbers)), "palette": dict(enumerate(colouring.colours))}
-        dots = [Line2D([], [], linestyle="", marker="o", color=colour) for colour in colouring.colours]
-        below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.1), "ncols": 2, "handletextpad": 0}
-        add_legend(axes, dots, colouring.levels, most=18, fontsize=points(6), **below)
-    marks = {"dodge": True, "jitter": False, "size": 2.2, "alpha": 0.7, "legend": False}
-    sns.stripplot(table, x="cell_type", y="percent_of_cells", ax=axes, **marks, **colours)
-    axes.set_yscale("symlog", linthresh=0.1, linscale=0.5)
-    axes.set_yticks([0, 0.1, 1, 10, 100], ["0", "0.1", "1", "10", "100"])
-    axes.set(xlabel="", ylabel="% of cells", ylim=(-0.02, 110))
-    name_columns(axes, numbers, size=6, rotation=90)
-    _entitle(axes, f"Each sample, by {design.outcome}" if isinstance(colouring, Groups) else "Each sample")
-    return axes, table
+    everyone = Groups(design.outcome, [""], np.zeros(len(design.samples), np.intp), [ACCENT])
+    return colouring if isinstance(colouring, Groups) else everyone
 
 
-def _draw_scores_on_map(axes: Axes, canvas: Canvas, cells: MappedCells, first: Difference) -> Drawn:
+def _draw_shares(gallery: Gallery, axes: Axes, cells: CellResults) -> Drawn:
+    """A row for each type, whose name and colour are also the map's key."""
+    design = cells.designs[cells.part]
+    labels = cells.names.type_labels
+    percents = 100 * cells.populations.types.frequency[rows_of(design.samples, cells.populations.samples)]
+    groups = _groups_of(gallery, design)
+    rows = np.arange(len(labels))
+    lane = 0.8 / len(groups.levels)
+    first_lanes = rows - 0.4 + lane / 2
+    dots = pd.DataFrame(
+        {
+            "sample": np.repeat(design.samples, len(rows)),
+            "outcome": np.repeat(design.outcomes.labels, len(rows)),
+            "cell_type": np.tile(labels, len(percents)),
+            "percent_of_cells": percents.ravel(),
+        }
+    )
+    sns.scatterplot(
+        x=percents.ravel(),
+        y=np.add.outer(lane * dot_places(groups, design.outcomes), first_lanes).ravel(),
+        hue=np.repeat(groups.codes, len(rows)),
+        palette=dict(enumerate(groups.colours)),
+        s=np.clip(200 / len(percents), 1.5, 6),
+        alpha=0.7,
+        linewidth=0,
+        legend=False,
+        ax=axes,
+    )
+    for code in np.unique(groups.codes):
+        middles = first_lanes + lane * code
+        medians = np.median(percents[groups.codes == code], axis=0)
+        axes.vlines(medians, middles - lane / 2, middles + lane / 2, color=INK, linewidth=0.9)
+    axes.hlines(rows[1:] - 0.5, -1, 120, color=FAINT, linewidth=0.4, zorder=0)
+    axes.set_xscale("symlog", linthresh=0.1, linscale=0.5)
+    axes.set_xticks([0, 0.1, 1, 10, 100], ["0", "0.1", "1", "10", "100"])
+    axes.set(xlabel="% of cells, with medians", xlim=(-0.05, 120), ylim=(len(rows) - 0.5, -0.5))
+    axes.spines["left"].set_visible(False)
+    name_rows(axes, [f"{shorten(label, 42)} " for label in labels], size=6.5)
+    key = {"s": 22, "marker": "s", "linewidth": 0, "transform": axes.get_yaxis_transform(), "clip_on": False}
+    axes.scatter(np.zeros(len(rows)), rows, c=many_colours(len(rows)), **key)
+    if len(groups.levels) > 1:
+        below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4, "handletextpad": 0}
+        names = [class_label(groups.name, level) for level in groups.levels]
+        add_legend(axes, legend_dots(groups.colours), names, most=24, ncols=2, fontsize=points(6.5), **below)
+    _entitle(axes, "Each sample")
+    return axes, dots
+
+
+def _draw_scores_on_map(axes: Axes, canvas: Canvas, cells: CellResults, first: Difference) -> Drawn:
     scores = cells.scores
     if first.marker:
         values = scores.signed[:, STATE][:, cells.populations.state_markers.index(first.marker)]
@@ -206,7 +222,7 @@ def _draw_scores_on_map(axes: Axes, canvas: Canvas, cells: MappedCells, first: D
     scale = colour_scale(SIGNED, -reach, reach)
     _show_map(axes, paint(scale.to_rgba(values, bytes=True), canvas.top), cells.atlas)
     _entitle(axes, f"Difference in {first.marker or 'frequency'}")
-    bar = axes.figure.colorbar(scale, axes.inset_axes((0.2, -0.04, 0.7, 0.025)), orientation="horizontal")
+    bar = axes.figure.colorbar(scale, axes.inset_axes((0.15, -0.07, 0.7, 0.025)), orientation="horizontal")
     bar.set_label(f"{unit}\nabove 0: {shorten(scores.rising, 40)}", size=points(6))
     bar.ax.tick_params(labelsize=points(6), length=2, pad=1)
     members = np.array(cells.names.type_labels)[cells.populations.types.labels[cells.atlas.centers]]
@@ -217,30 +233,26 @@ def _show_map(axes: Axes, pixels: Matrix, atlas: Atlas) -> None:
     axes.imshow(pixels, interpolation="none")
     axes.set(xticks=[], yticks=[], anchor="N")
     axes.spines[:].set_visible(False)
-    axes.text(0, 0, METHOD_NAMES[atlas.method], transform=axes.transAxes, size=points(6), color=MUTED)
+    axes.text(0, 0, EMBEDDINGS[atlas.method], transform=axes.transAxes, size=points(6), color=MUTED)
 
 
-def _draw_differences(
-    gallery: Gallery, row: FigureBase, explanation: Explanation, shown: Sequence[Difference]
+def _draw_findings(
+    gallery: Gallery, row: FigureBase, canvas: Canvas, cells: CellResults, shown: Sequence[Difference]
 ) -> list[Drawn]:
-    """Where there are few, the cell types' shares fill the row."""
-    widths = [1] * len(shown)
-    if len(shown) < MOST_DIFFERENCES - 1:
-        widths.append(MOST_DIFFERENCES - len(shown))
-    grid = add_panels(row, columns=len(widths), width_ratios=widths)
-    panels = []
+    """Where the first lies on the map, and then each one's dots."""
+    columns = max(len(shown), 2)
+    on_map, *grid = add_panels(row, columns=1 + columns, width_ratios=[0.65, *[1 / columns] * columns])
+    for spare in grid[len(shown) :]:
+        spare.remove()
+    panels = [_draw_scores_on_map(on_map, canvas, cells, shown[0])]
     for axes, difference in zip(grid, shown, strict=False):
-        differences = explanation.findings.parts[difference.part]
-        design = explanation.designs[difference.part]
+        differences = cells.findings.parts[difference.part]
+        design = cells.designs[difference.part]
         values = differences.values_of(difference)
         draw_dots(axes, gallery.colouring(design.outcomes), design.outcomes, values, difference.medians)
         test = difference.headline
         of_what = "" if test is difference.test else " over visits"
-        name = fill(shorten(difference.label, 66), 24)
-        axes.set_title(f"{name}\nFDR {test.fdr:.2g}{of_what}", size=points(7), loc="left")
-        change = ", change" if differences.is_change else ""
-        adjusted = ", adjusted" if differences.allowed_for else ""
-        axes.set_ylabel(fill(f"{shorten(difference.unit, 40)}{change}{adjusted}", 26), size=points(7))
+        head_panel(axes, difference, f"FDR = {test.fdr:.2g}{of_what}", differences, letters=22)
         table = {"sample": design.samples, "outcome": design.outcomes.labels, "measure": difference.what}
         panels.append((axes, pd.DataFrame(table).assign(value=values)))
-    return panels + [_draw_shares(gallery, axes, explanation) for axes in grid[len(shown) :]]
+    return panels

@@ -4,88 +4,96 @@ from collections.abc import Sequence
 from math import log10
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.colors import to_rgb
-from matplotlib.patches import Rectangle
-from scipy.ndimage import convolve
 
-from vopo.arrays import Matrix
+from vopo.arrays import Matrix, Vector
+from vopo.figures.board import Board, Square, round_ticks
 from vopo.figures.colours import ALERT, INK, MUTED
 from vopo.figures.gallery import Gallery
-from vopo.figures.layout import add_panels, blank_figure
-from vopo.figures.style import WIDTH
+from vopo.figures.style import DPI, WIDTH
 from vopo.labels import shorten
 from vopo.sorting.records import Axis, Gate, Strategy
 from vopo.sorting.tables import gate_table
 
 MOST_DRAWN = 4
 
-_COLUMNS = 4
-_ROW_HEIGHT = 2.05
-_PIXELS = 330
-_DOT = np.ones((3, 3))
+_DOT = 3  # pixels across
 _OPACITY = 0.6
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+# In inches.
+_PITCH = WIDTH / 4
+_SIDE = 1.25
+_LEFT = 0.47
+_ABOVE = 0.42
+_ROW = 2.08
 
 
 def draw_gates(gallery: Gallery, strategies: Sequence[Strategy]) -> None:
-    """A row for each of the first strategies, in which each panel shows the cells that the one before it kept."""
+    """A row for each of the first strategies, in which each plot shows the cells that the one before it kept."""
     drawn = [strategy for strategy in strategies if strategy.gates][:MOST_DRAWN]
     if not drawn:
         return
-    figure = blank_figure(WIDTH, _ROW_HEIGHT * len(drawn))
-    grid = add_panels(figure, len(drawn), _COLUMNS)
+    # a heading needs the width of three plots, or of four with an intracellular marker
+    columns = max(max(len(strategy.gates), 4 if strategy.inner_markers else 3) for strategy in drawn)
+    board = Board(_PITCH * columns, _ROW * len(drawn))
     for row, strategy in enumerate(drawn):
-        line = grid[row * _COLUMNS : (row + 1) * _COLUMNS]
-        for axes, gate in zip(line, strategy.gates, strict=False):
-            _draw_gate(axes, gate)
-        for spare in line[len(strategy.gates) :]:
-            spare.remove()
-        _head(line[0], strategy)
-    gallery.add("population_gates", figure, gate_table(drawn))
+        top = row * _ROW + _ABOVE
+        heading = f"{shorten(strategy.label, 44)} ({100 * strategy.share:.2g}% of cells)"
+        if strategy.inner_markers:
+            heading += f": set apart by intracellular {shorten(strategy.inner_markers[0], 12)}"
+        board.write(0.04, top - 0.22, heading, size=7.5, weight="bold")
+        for column, gate in enumerate(strategy.gates):
+            _draw_gate(board, Square(column * _PITCH + _LEFT, top, _SIDE), gate)
+    gallery.add("population_gates", board.figure, gate_table(drawn))
 
 
-def _head(axes: Axes, strategy: Strategy) -> None:
-    heading = f"{shorten(strategy.label, 56)} ({100 * strategy.share:.2g}% of cells)"
-    if strategy.inner_markers:
-        heading += f": set apart by {shorten(strategy.inner_markers[0], 14)}, inside the cell"
-    text = axes.annotate(heading, (0, 1), (0, 15), xycoords="axes fraction", textcoords="offset points", weight="bold")
-    text.set_in_layout(False)  # it runs on over the whole row; the title's blank line makes room for it
-    axes.set_title(f" \n \n{axes.get_title('left')}", size="small")
-
-
-def _draw_gate(axes: Axes, gate: Gate) -> None:
-    axes.imshow(_dots(gate), extent=(*gate.x.limits, *gate.y.limits), interpolation="none", aspect="auto")
-    left, right = gate.x.gate
-    bottom, top = gate.y.gate
-    outline = Rectangle((left, bottom), right - left, top - bottom, fill=False, edgecolor=INK, linewidth=0.9, zorder=3)
-    axes.add_patch(outline)
-    axes.set(xlim=gate.x.limits, ylim=gate.y.limits)
+def _draw_gate(board: Board, square: Square, gate: Gate) -> None:
+    board.fill(square, _dots(gate))
+    across = _shares(gate.x, gate.x.gate)[[0, 1, 1, 0, 0]]
+    up = _shares(gate.y, gate.y.gate)[[0, 0, 1, 1, 0]]
+    board.trace(square, across, up, color=INK, linewidth=0.9)
     bounds = {bound.marker: str(bound) for bound in gate.bounds}
-    for drawn, axis in ((axes.xaxis, gate.x), (axes.yaxis, gate.y)):
-        _mark(drawn, axis, bounds.get(axis.marker, axis.marker))
+    x_label, y_label = (
+        bounds.get(axis.marker, axis.marker).replace(axis.marker, shorten(axis.marker, 16)) for axis in (gate.x, gate.y)
+    )
+    board.frame(square, _ticks(gate.x), _ticks(gate.y), x_label, y_label, size=6.5)
     has_cells = gate.catch.purity >= 0
     measures = f"{gate.catch.purity:.0%} pure, {gate.catch.recovery:.0%} yield" if has_cells else "no cell passes"
-    axes.set_title(measures, size="small")
+    board.write(square.left, square.top - 0.05, measures)
+
+
+def _shares(axis: Axis, places: Vector) -> Vector:
+    return np.asarray((places - axis.limits[0]) / np.ptp(axis.limits))
 
 
 def _dots(gate: Gate) -> Matrix:
-    """As pixels, since Matplotlib would rasterise each panel's dots on a canvas as large as the figure."""
-    counts = []
-    for places in (gate.wanted, gate.others):
-        grid = np.histogram2d(places[:, 0], places[:, 1], bins=_PIXELS, range=[gate.x.limits, gate.y.limits])[0]
-        counts.append(convolve(grid, _DOT, mode="constant").T[::-1, :, None])
-    wanted, others = counts
-    colours = (wanted * to_rgb(ALERT) + others * to_rgb(MUTED)) / np.maximum(wanted + others, 1)
-    cover = 1 - (1 - _OPACITY) ** (wanted + others)
-    return np.rint(255 * (cover * colours + 1 - cover)).astype(np.uint8)
+    """Where dots overlap their colours mix, so that neither kind hides the other."""
+    side = round(_SIDE * DPI)
+    wanted, others = (_cover(gate, places, side) for places in (gate.wanted, gate.others))
+    covered = np.flatnonzero(wanted + others)
+    counts = np.column_stack([wanted[covered], others[covered]])
+    total = counts.sum(axis=1, keepdims=True)
+    colours = counts @ np.array([to_rgb(ALERT), to_rgb(MUTED)]) / total
+    clear = (1 - _OPACITY) ** total
+    pixels = np.full((side**2, 3), 255, np.uint8)
+    pixels[covered] = np.rint(255 * ((1 - clear) * colours + clear))
+    return pixels.reshape(side, side, 3)
 
 
-def _mark(drawn: DrawnAxis, axis: Axis, label: str) -> None:
-    drawn.set_label_text(label.replace(axis.marker, shorten(axis.marker, 14)), size="small")
-    if axis.ticks:
-        drawn.set_ticks(list(axis.ticks.values()), [_tick_label(value) for value in axis.ticks])
+def _cover(gate: Gate, places: Matrix, side: int) -> Vector:
+    """How many dots lie on each pixel. Cells beyond the plot are left out."""
+    shares = np.column_stack([1 - _shares(gate.y, places[:, 1]), _shares(gate.x, places[:, 0])])
+    inside = shares[((shares >= 0) & (shares <= 1)).all(axis=1)]
+    corners = np.clip(np.rint(inside * side - _DOT / 2), 0, side - _DOT).astype(np.intp) @ [side, 1]
+    dot = np.add.outer(side * np.arange(_DOT), np.arange(_DOT))
+    return np.bincount(np.add.outer(corners, dot).ravel(), minlength=side**2)
+
+
+def _ticks(axis: Axis) -> dict[float, str]:
+    if not axis.ticks:
+        return round_ticks(*axis.limits, most=3)
+    shares = _shares(axis, np.array(list(axis.ticks.values())))
+    return {share: _tick_label(value) for share, value in zip(shares, axis.ticks, strict=True) if 0 <= share <= 1}
 
 
 def _tick_label(value: float) -> str:

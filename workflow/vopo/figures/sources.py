@@ -1,6 +1,5 @@
 """Which source to keep: each alone, and what the joined model loses without it."""
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from vopo.evaluation.findings import SourceScores
@@ -8,7 +7,7 @@ from vopo.evaluation.tables import source_table
 from vopo.figures.colours import ACCENT, INK
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import add_panels, blank_figure
-from vopo.figures.marks import GUIDE, name_rows
+from vopo.figures.marks import GUIDE, interval_rows, name_rows
 from vopo.figures.style import WIDTH
 from vopo.labels import shorten_all
 from vopo.outcomes.scores import Estimate, Metric
@@ -28,19 +27,12 @@ def draw_sources(gallery: Gallery, scores: SourceScores, metric: Metric) -> None
 
     _draw_estimates(lost, [None, *(source.loss for source in scores.sources)], "{:+z.2f}")
     lost.axvline(0, **GUIDE)
-    lost.set(title="What the joined model loses without it", yticks=[])
+    lost.set_title("What the joined model loses without it")
     lost.set_xlabel(f"Loss of {label}")
     gallery.add("sources", figure, source_table(scores, metric))
 
 
 def _draw_estimates(axes: Axes, estimates: list[Estimate | None], spelling: str) -> None:
     """The first row is the joined model's."""
-    value, low, high = np.array([(each.value, each.low, each.high) if each else [np.nan] * 3 for each in estimates]).T
-    rows = np.arange(len(estimates))
-    colours = [ACCENT] + [INK] * (len(estimates) - 1)
-    axes.hlines(rows, low, high, colors=colours, linewidth=1.4)
-    axes.scatter(value, rows, color=colours, s=26, zorder=3, clip_on=False)
+    interval_rows(axes, estimates, [ACCENT] + [INK] * (len(estimates) - 1))
     name_rows(axes, [f" {spelling.format(each.value)}" if each else "" for each in estimates], right=True, size=8)
-    axes.spines["left"].set_visible(False)
-    axes.grid(axis="x")
-    axes.set_ylim(len(estimates) - 0.5, -0.5)

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from vopo.evaluation.rivals import Contest
-from vopo.figures.colours import ACCENT, ALERT, DIVERGING, INK, MUTED, colour_scale
+from vopo.figures.colours import ACCENT, ALERT, DIVERGING, INK, colour_scale
 from vopo.figures.gallery import Gallery
 from vopo.figures.layout import one_panel, panels
-from vopo.figures.marks import name_columns, name_rows, shade
+from vopo.figures.marks import GUIDE, interval_rows, name_columns, name_rows, shade
 from vopo.figures.style import WIDTH
 from vopo.figures.table_look import variable_labels
 from vopo.labels import shorten_all
@@ -30,12 +29,13 @@ def _draw_difference(gallery: Gallery, contests: Mapping[str, Contest]) -> None:
     table = pd.DataFrame(_row(name, contest) for name, contest in contests.items())
     metric = next(iter(contests.values())).metric
     figure, (each, between) = panels(2, columns=2, size=(WIDTH / 2, 1.2 + 0.4 * len(table)), sharey=True)
-    _draw_estimates(each, table, "gates", offset=-0.15, colour=ALERT, shape="s")
-    _draw_estimates(each, table, "clusters", offset=0.15, colour=ACCENT, shape="o")
-    _draw_estimates(between, table, "difference", offset=0, colour=INK, shape="o")
-    each.axvline(metric.chance, color=MUTED, linestyle=":", linewidth=0.8)
-    between.axvline(0, color=MUTED, linestyle=":", linewidth=0.8)
-    each.set(xlabel=metric.title, ylim=(len(table) - 0.5, -0.5))
+    rivals = contests.values()
+    interval_rows(each, [row.gates for row in rivals], [ALERT], offset=-0.15, marker="s", label="Gates")
+    interval_rows(each, [row.clusters for row in rivals], [ACCENT], offset=0.15, label="Clusters")
+    interval_rows(between, [row.difference for row in rivals], [INK])
+    each.axvline(metric.chance, **GUIDE)
+    between.axvline(0, **GUIDE)
+    each.set_xlabel(metric.title)
     between.set_xlabel(f"{metric.title} of clusters less that of gates")
     name_rows(each, shorten_all(contests))
     figure.legend(*each.get_legend_handles_labels(), loc="outside upper left", ncols=2)
@@ -56,12 +56,6 @@ def _row(name: str, contest: Contest) -> dict[str, str | float]:
     }.items():
         row |= {column: score.value, f"{column}_low": score.low, f"{column}_high": score.high}
     return row
-
-
-def _draw_estimates(axes: Axes, table: pd.DataFrame, column: str, *, offset: float, colour: str, shape: str) -> None:
-    places = np.arange(len(table)) + offset
-    axes.hlines(places, table[f"{column}_low"], table[f"{column}_high"], color=colour)
-    axes.plot(table[column], places, shape, color=colour, label=column.capitalize())
 
 
 def _draw_tracking(gallery: Gallery, correlations: pd.DataFrame) -> None:

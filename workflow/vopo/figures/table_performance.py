@@ -6,12 +6,15 @@ import numpy as np
 import pandas as pd
 
 from vopo.figures.colours import ACCENT, ALERT, FAINT, MUTED, SEQUENTIAL, colour_scale
+from vopo.figures.dots import scatter_groups
 from vopo.figures.gallery import Gallery
+from vopo.figures.groups import arrange
 from vopo.figures.layout import add_panels, blank_figure, panels
-from vopo.figures.marks import add_legend, lying_bars, name_columns, name_rows, shade
+from vopo.figures.marks import add_legend, legend_dots, lying_bars, name_columns, name_rows, shade
 from vopo.figures.style import HALF_WIDTH, SHAPES, WIDTH
 from vopo.figures.table_look import variable_labels
 from vopo.labels import shorten, shorten_all
+from vopo.outcomes.charts import Levels
 from vopo.tables.records import METHOD_NAMES, Stability
 
 MOST_SPECIMENS = 45
@@ -104,20 +107,12 @@ def _draw_top_variables(gallery: Gallery, stability: Stability, outcome: str) ->
         "The top two variables, standardised": stability.leading,
         f"Principal components of the top {stability.leading.shape[1]}": stability.components,
     }
-    colours = gallery.style.colours(stability.classes)
-    order = gallery.style.order(stability.classes)
+    codes = np.array([stability.classes.index(name) for name in stability.samples["outcome"]])
+    groups = arrange(Levels(shorten(outcome), stability.classes, codes), gallery.style)
     for axes, (title, points) in zip(both, views.items(), strict=True):
-        for at in order:
-            own = points[stability.samples["outcome"] == stability.classes[at]].to_numpy()
-            axes.scatter(own[:, 0], own[:, 1], s=14, color=colours[at], marker=SHAPES[at], alpha=0.75, linewidths=0)
+        scatter_groups(axes, points.to_numpy()[:, :2], groups, area=18)
         across, up = variable_labels(points.columns[:2])
         axes.set(title=title, xlabel=across, ylabel=up)
-    add_legend(
-        figure,
-        both[0].collections,
-        [stability.classes[at] for at in order],
-        loc="outside lower center",
-        ncols=2,
-        title=shorten(outcome),
-    )
+    dots = legend_dots(groups.colours, SHAPES)
+    add_legend(figure, dots, groups.levels, loc="outside lower center", ncols=2, title=groups.name)
     gallery.add("top_variables", figure, pd.concat([stability.samples, *views.values()], axis=1))

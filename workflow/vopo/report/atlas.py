@@ -8,7 +8,7 @@ from matplotlib.colors import to_hex
 
 from vopo.arrays import Indices, Vector
 from vopo.figures.atlas import marker_ranges
-from vopo.figures.canvas import badge_places
+from vopo.figures.canvas import badge_places, numbered
 from vopo.figures.colours import SEQUENTIAL, SIGNED
 from vopo.figures.groups import Groups, colouring_of
 from vopo.figures.outcome_maps import (
@@ -72,12 +72,12 @@ def _tube(cohort: CohortFindings, groups: dict[str, list[Layer]], shown: int) ->
     coordinates = cohort.atlas.coordinates
     middle = (coordinates.min(axis=0) + coordinates.max(axis=0)) / 2
     places = 0.5 + np.array([1, -1]) * (coordinates[:shown] - middle) / (np.ptp(coordinates, axis=0).max() or 1)
-    types = cohort.populations.types
-    badges = badge_places(places, types.labels[cohort.atlas.centers[:shown]], range(len(types.ids)), room=_BADGE_ROOM)
+    types = numbered("C", cohort.populations.types.labels[cohort.atlas.centers[:shown]])
+    badges = badge_places(places, types, room=_BADGE_ROOM)
     return {
         "cells": len(places),
         "places": pack(np.rint(places * _GRID), "<u2"),
-        "badges": {f"C{subset + 1}": place.clip(0.02, 0.98).round(3).tolist() for subset, place in badges.items()},
+        "badges": {number: place.clip(0.02, 0.98).round(3).tolist() for number, place in badges.items()},
         "markers": marker_cards(cohort),
         "subsets": [type_cards(cohort), population_cards(cohort)],
         "layers": [

@@ -24,10 +24,10 @@ def overview_rows(analyses: Sequence[AnalysisFindings]) -> pd.DataFrame:
             "95% low": analysis.summary.leading_score.low,
             "95% high": analysis.summary.leading_score.high,
             "p": analysis.row.p_value,
-            "adjusted p": analysis.row.adjusted_p_value,
+            "Holm-adjusted p": analysis.row.adjusted_p_value,
             "samples": analysis.row.samples,
             "subjects": analysis.row.subjects,
         }
         for analysis in analyses
     )
-    return table.astype({"p": float, "adjusted p": float})
+    return table.astype({"p": float, "Holm-adjusted p": float})

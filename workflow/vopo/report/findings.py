@@ -8,7 +8,7 @@ from typing import Self
 from vopo.correction.findings import BatchEffects
 from vopo.evaluation.findings import OverviewRow, Summary, Verdict
 from vopo.explanation.reasons import Reasons
-from vopo.figures.previews import Preview, Previews
+from vopo.figures.pictures import Preview, Previews
 from vopo.files import load
 from vopo.outcomes.charts import Evidence
 from vopo.outcomes.portrayals import Portrayal

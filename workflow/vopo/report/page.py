@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from vopo.explanation.reasons import Reasons
-from vopo.figures.canvas import METHOD_NAMES
+from vopo.figures.canvas import EMBEDDINGS
 from vopo.figures.settings import HOUSE, FigureStyle
 from vopo.labels import class_label
 from vopo.populations.findings import FDR
@@ -78,7 +78,7 @@ def _templates() -> Environment:
         "base64": lambda content: b64encode(content).decode(),
     }
     environment.globals |= {arranger.__name__: arranger for arranger in _ARRANGERS}
-    environment.globals |= {"FDR": FDR, "EMBEDDINGS": METHOD_NAMES}
+    environment.globals |= {"FDR": FDR, "EMBEDDINGS": EMBEDDINGS}
     return environment
 
 
