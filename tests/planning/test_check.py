@@ -76,6 +76,13 @@ def test_headers_give_batches_where_most_files_share_one(tmp_path, days, instrum
     assert (design.batch_name, len(set(design.batches))) == (name, levels)
 
 
+def test_a_column_with_one_value_is_not_said_to_be_allowed_for(tmp_path):
+    write_project(tmp_path, run="1 1 1 1 1 1 1 1", site="x x y y x x y y", sex="f f f f f f f f")
+    write_config(tmp_path, {"batch": ["run", "site"], "covariates": ["sex"]})
+    design = check_project(tmp_path).designs["main"]
+    assert (design.batch_name, design.covariates, design.unrelated) == ("site", {}, ["run", "sex"])
+
+
 def test_holdout_samples_are_in_no_training_design(tmp_path):
     write_project(tmp_path, split="t t t t t t v v", group="a b a b a b a _", other="x y x y x y _ _")
     write(tmp_path / "gates.csv", GATES)

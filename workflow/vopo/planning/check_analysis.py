@@ -135,7 +135,9 @@ def _complete(project: CheckedProject, sheet: Sheet, settings: Settings, part: P
     )
     files = project.surveyed
     reading = (lambda sample: files[sample].reading) if files.keys() >= sheet.lines.keys() else None
-    design = check_stops(Evidence.of_files(sheet, project.files, reading), settings, _with_files(project, part.design))
+    design = check_stops(
+        Evidence.of_files(sheet, project.files, reading), settings, _with_what_counts(project, part.design)
+    )
     return replace(part, design=design)
 
 
@@ -156,7 +158,7 @@ def _add_table_analysis(project: CheckedProject, directory: Path, name: str) -> 
     with problems.caught():
         sheet = without_references(matched.sheet, project.batch_layout)
         allowing = _with_project_settings(project, name, sheet)
-        design = _with_files(project, design_analysis(sheet, allowing, holdout))
+        design = _with_what_counts(project, design_analysis(sheet, allowing, holdout))
         project.designs[name] = check_stops(replace(Evidence.of_table(matched), sheet=sheet), settings, design)
         _add_notes(project, sheet, project.designs[name])
         check_no_leak(path, matched, project.designs[name])
@@ -217,7 +219,9 @@ def _whole_holdout(project: CheckedProject) -> list[str]:
     return project.holdout
 
 
-def _with_files(project: CheckedProject, design: Design) -> Design:
+def _with_what_counts(project: CheckedProject, design: Design) -> Design:
+    """Less its constant columns, and with what the files say of their acquisition."""
+    design = design.without_constants()
     files = project.surveyed
     if not files.keys() >= {*design.samples, *design.baselines}:
         return design

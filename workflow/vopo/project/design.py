@@ -25,7 +25,7 @@ class Design:
     orders: dict[str, list[float | None]] = field(default_factory=dict)
     """The days on which the samples, or their baselines, were acquired, if they go with the outcome."""
     unrelated: list[str] = field(default_factory=list)
-    """What the files say of their acquisition that needs no allowing for, since it does not go with the outcome."""
+    """What needs no allowing for: a constant column, or what the files say that does not go with the outcome."""
     baselines: list[str] = field(default_factory=list)
     """The sample whose features are subtracted from each sample's, where change from baseline is asked for."""
     left_out: dict[str, int] = field(default_factory=dict)
@@ -70,6 +70,17 @@ class Design:
             covariates={name: taken(column) for name, column in self.covariates.items()},
             baselines=taken(self.baselines),
             left_out={},
+        )
+
+    def without_constants(self) -> Self:
+        """A batch or a covariate that is the same for all these samples can explain nothing."""
+        columns = {**self.batch_columns, **self.covariates}
+        constant = [name for name, entries in columns.items() if len(set(entries)) == 1]
+        return replace(
+            self,
+            batch_columns={name: column for name, column in self.batch_columns.items() if name not in constant},
+            covariates={name: column for name, column in self.covariates.items() if name not in constant},
+            unrelated=[*self.unrelated, *constant],
         )
 
     def describe_unrecorded(self) -> list[str]:

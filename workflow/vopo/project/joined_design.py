@@ -98,10 +98,10 @@ def merge_parts(rows: Design, parts: Sequence[Part]) -> Design:
     baseline_of = {row: name for part in parts for row, name in zip(part.rows, part.design.baselines, strict=False)}
     return replace(
         merged,
-        unrelated=sorted({name for part in parts for name in part.design.unrelated} - allowed_for),
+        unrelated=sorted({name for part in parts for name in part.design.unrelated} - allowed_for - {*rows.covariates}),
         telling_columns=sorted({name for part in parts for name in part.design.telling_columns}),
         baselines=[baseline_of.get(row, row) for row in rows.samples if baseline_of],
-    )
+    ).without_constants()
 
 
 def _by_row(part: Part, columns: Mapping[str, Sequence[Level]]) -> dict[str, dict[str, Level]]:

@@ -28,7 +28,7 @@ def describe_design(design: Design) -> list[str]:
         sizes = [f"{level} ({count})" for level, count in sorted(Counter(levels).items())]
         lines.append(f"Batches by {name}: {listed(sizes)}")
     if not design.batch_columns:
-        lines.append("Batches: none named or found")
+        lines.append("Batches: none to allow for")
     lines += [f"Drift: the {name} goes with {design.outcome}, and is allowed for" for name in design.orders]
     if design.unrelated:
         lines.append(f"Checked, and in no need of allowing for: {', '.join(design.unrelated)}")
