@@ -21,6 +21,7 @@ from benchmarks import (
     overhead,
     penalised,
     probabilities,
+    public_cohorts,
     repeats,
     survival,
     tables,
@@ -41,6 +42,7 @@ PARTS: dict[str, Callable[[Path | None], Iterable[list[Row]]]] = {
     "tables": lambda data: [tables.measure(data and data / "tables/aml_counts")],
     "calibration": lambda data: calibration.measure(),
     "survival": lambda data: survival.measure(),
+    "public_cohorts": public_cohorts.measure,
     "findings": lambda data: findings.measure(),
     "probabilities": lambda data: [probabilities.measure()],
     "joining": joining.measure,
@@ -65,7 +67,7 @@ def _as_text(cell: object) -> str:
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), help="default: all")
-    parser.add_argument("--data", type=Path, help="real data: holds cohorts/bcrxl_paired and tables/aml_counts")
+    parser.add_argument("--data", type=Path, help="real data: holds cohorts/ and tables/aml_counts")
     arguments = parser.parse_args()
     for part in arguments.only:
         for table in PARTS[part](arguments.data):

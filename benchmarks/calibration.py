@@ -1,12 +1,13 @@
 """Are the verdict and the interval honest? Many simulated cohorts, through the workflow's own statistics.
 
-`python -m benchmarks.calibration noise:0 effect:3` prints just those rows, each as it ends.
+`python -m benchmarks.calibration noise:0 effect:3` prints just those rows, each as it ends. `again:15` repeats a row of
+noise on 1,000 other cohorts, to tell a real excess from chance.
 """
 
 import json
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import process_time
 
 import numpy as np
@@ -17,7 +18,7 @@ from vopo.arrays import Matrix
 from vopo.evaluation.acquisition import with_acquisition
 from vopo.evaluation.adjustment import adjust
 from vopo.evaluation.equal_cells import EqualCells
-from vopo.evaluation.findings import Verdict
+from vopo.evaluation.findings import Significance, Verdict
 from vopo.evaluation.nuisance import Nuisance
 from vopo.evaluation.permutation import permute
 from vopo.evaluation.settings import QUICK_TREES, CrossValidation
@@ -32,6 +33,7 @@ from vopo.simulation.traps import SAMPLES_PER_SUBJECT, TrappedCohort, TrappedStu
 
 COHORTS = 200
 COHORTS_OF_CELLS = 50
+COHORTS_AGAIN = 1000
 EFFECT = 1.5
 FRESH_SUBJECTS = 300
 MANY_FRESH_SUBJECTS = 1000
@@ -110,7 +112,9 @@ def run_trial(case: Case, effect: float, seed: int) -> Trial:
     if not effect:
         return Trial(found, design.outcomes.metric.chance, has_population=_has_population(design, cohort.populations))
 
-    fresh = study.simulate(FRESH_SUBJECTS // SAMPLES_PER_SUBJECT.get(case.shape, 1), draw=1)
+    subjects = FRESH_SUBJECTS // SAMPLES_PER_SUBJECT.get(case.shape, 1)
+    # the truth is a score within batches, which two strays would leave as uncertain as the estimate
+    fresh = replace(study, strays=subjects // 2).simulate(subjects, draw=1)
     informed = fresh.design
     if case.trap in CONFOUNDING:
         informed = with_acquisition(informed, fresh.dates, fresh.instruments)
@@ -150,16 +154,21 @@ def _analyse(
     predictions = cross_validate(variables, outcomes, _validation(seed))
     equal = EqualCells.of(limit, equalised, outcomes, _validation(seed)) if equalised else None
     adjustment = adjust(design, predictions, equal)
-    quick = CrossValidation("forest", case.trees, case.splits, stratify=True, seed=seed)
-    scores = permute(variables, design, quick, range(PERMUTATIONS), equalised=equalised, enough=1)
-    significance = conclude_tests(design, [scores])
-    assert significance
+    significance = _test(design, variables, case, seed, equalised)
     return Found(
         verdict=reach_verdict(significance, adjustment),
         unadjusted_signal=(significance.unadjusted or significance.test).p_value <= LEVEL,
         plain=outcomes.score(predictions.pooled()),
         leading=adjustment.score if adjustment else outcomes.estimate(predictions.pooled()),
     )
+
+
+def _test(design: Design, variables: Block, case: Case, seed: int, equalised: Block | None = None) -> Significance:
+    quick = CrossValidation("forest", case.trees, case.splits, stratify=True, seed=seed)
+    scores = permute(variables, design, quick, range(PERMUTATIONS), equalised=equalised, enough=1)
+    significance = conclude_tests(design, [scores])
+    assert significance
+    return significance
 
 
 def _has_population(design: Design, populations: Matrix) -> bool:
@@ -210,6 +219,18 @@ def noise_row(number: int) -> Row:
     return _shared_columns(number, trials) | {"false population": _share(populations)}
 
 
+def again_row(number: int) -> Row:
+    case = CASES[number]
+    signals = []
+    populations = []
+    for seed in range(1_000_000 * (number + 1), 1_000_000 * (number + 1) + COHORTS_AGAIN):
+        cohort = TrappedStudy(case.trap, case.shape, 0, seed, case.likeness).simulate(case.size)
+        design = with_acquisition(cohort.design, cohort.dates, cohort.instruments)
+        signals.append(_test(design, cohort.variables, case, seed).test.p_value <= LEVEL)
+        populations.append(_has_population(design, cohort.populations))
+    return {"row": number, "cohorts": COHORTS_AGAIN, "signal": _share(signals), "false population": _share(populations)}
+
+
 def effect_row(number: int) -> Row:
     trials = _trials(number, EFFECT)
     truths = [trial.truth for trial in trials if trial.truth is not None]
@@ -253,5 +274,7 @@ if __name__ == "__main__":
     for argument in sys.argv[1:]:
         kind, number = argument.split(":")
         start = process_time()
-        row = {"noise": noise_row, "effect": effect_row, "interval": interval_row}[kind](int(number))
+        row = {"noise": noise_row, "again": again_row, "effect": effect_row, "interval": interval_row}[kind](
+            int(number)
+        )
         print(json.dumps({"kind": kind, **row, "seconds": round(process_time() - start)}), flush=True)

@@ -51,6 +51,7 @@ CASES = [
     Case("age", replace(PLAIN, age_effect=1)),
     Case("two samples each", replace(PLAIN, samples_per_subject=2), subjects=30),
     Case("75% censored", replace(PLAIN, censored=0.75), cohorts=2000, in_full=False),
+    Case("40% censored, drift", replace(PLAIN, drift=2), cohorts=1000, in_full=False),
 ]
 
 

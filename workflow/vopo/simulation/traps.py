@@ -53,6 +53,8 @@ class TrappedStudy:
     seed: int
     likeness: float = 0.5
     """The share of the variance that lies between subjects."""
+    strays: int = 2
+    """How many subjects are in the other class's batch, where a batch splits the classes."""
 
     def simulate(self, subjects: int, draw: int = 0) -> TrappedCohort:
         """Each `draw` is a new cohort from the same world."""
@@ -140,7 +142,7 @@ class TrappedStudy:
                 batches = 2 * leaning(0.8) + by_subject(random.integers(2, size=count))
                 return _Handling(effects[batches], batches=batches)
             case "split by batch":
-                batches = ((grades > 0.5) != (owners < 2)).astype(int)
+                batches = ((grades > 0.5) != (owners < self.strays)).astype(int)
                 return _Handling(effects[batches], batches=batches)
             case "batch and instrument":
                 batches = leaning(0.75)
