@@ -9,8 +9,8 @@ from scipy.special import log_softmax
 from vopo.arrays import Indices, Matrix
 from vopo.learners.choice import choose_learner
 from vopo.learners.joined import fit_block
-from vopo.model.calibration import calibrate, predict_folds
-from vopo.outcomes.classes import Classes
+from vopo.model.calibration import calibrate
+from vopo.project.design import Design
 from vopo.simulation.features import Study
 
 COHORTS = 40
@@ -36,10 +36,13 @@ CASES = [
     Case("three classes", 24, 1.6),
     Case("three classes", 60, 1.6),
     Case("three classes", 60, 0.8),
+    Case("batches", 60, 1.6),
     Case("unpaired", 60, 0.8, "elastic_net"),
+    Case("unpaired", 60, 1.6, "elastic_net"),
     Case("three classes", 60, 1.6, "elastic_net"),
     Case("unpaired", 24, 0),
     Case("three classes", 60, 0),
+    Case("batches", 60, 0),
     Case("unpaired", 60, 0, "elastic_net"),
 ]
 
@@ -56,13 +59,22 @@ def predict_fresh(case: Case, cohorts: int, trees: int) -> tuple[Matrix, Matrix,
         study = Study(case.design, case.effect, seed)
         design, variables = study.simulate(case.subjects)
         fresh, fresh_variables = study.simulate(FRESH_SUBJECTS, draw=1)
-        outcomes = design.outcomes
-        assert isinstance(outcomes, Classes)
-        raw = fit_block(learner, variables, outcomes, seed).predict(fresh_variables.values)
-        calibration = calibrate(predict_folds(variables, outcomes, learner, seed), outcomes).calibration
-        parts.append((raw, calibration.apply(raw), fresh.outcomes.values))
+        raw = fit_block(learner, variables, design.outcomes, seed).predict(fresh_variables.values)
+        calibration = calibrate(variables, design, learner, seed).calibration
+        rows = _balanced_in_batches(fresh) if fresh.batches else np.arange(len(raw))
+        parts.append((raw[rows], calibration.apply(raw[rows]), fresh.outcomes.values[rows]))
     before, after, classes = map(np.concatenate, zip(*parts, strict=True))
     return before, after, classes
+
+
+def _balanced_in_batches(design: Design) -> Indices:
+    """As many cases as controls of each batch, so that a fresh subject's batch says nothing."""
+    batches = np.array(design.batches)
+    rows = []
+    for batch in np.unique(batches):
+        sides = [np.flatnonzero((batches == batch) & (design.outcomes.values == label)) for label in (0, 1)]
+        rows += [side[: min(map(len, sides))] for side in sides]
+    return np.concatenate(rows)
 
 
 def calibration_slope(probabilities: Matrix, classes: Indices) -> float:

@@ -4,9 +4,10 @@ from benchmarks.probabilities import Case, calibration_slope, predict_fresh
 from sklearn.linear_model import LogisticRegression
 
 from vopo.evaluation.splits import draw_folds
-from vopo.model.calibration import Calibration, calibrate
+from vopo.model.calibration import Calibration, fit_calibration
 from vopo.outcomes.classes import Classes, call_classes
 from vopo.outcomes.predictions import Predictions
+from vopo.project.design import Design
 from vopo.simulation.features import Study
 
 
@@ -24,26 +25,45 @@ def test_noise_makes_nobody_confident():
     assert np.median(after.max(axis=1)) < 0.55
 
 
-def calibrated(probability, classes, subjects=None):
+def calibrated(probability, classes, subjects=None, *, is_timid=True, **known):
     subjects = np.arange(len(classes)) if subjects is None else subjects
     outcomes = Classes("y", classes, subjects, ["a", "b"])
     values = np.column_stack([1 - probability, probability])
-    return calibrate(Predictions(values[None], outcomes.targets().mean(axis=0)[None]), outcomes).calibration
+    predictions = Predictions(values[None], outcomes.targets().mean(axis=0)[None])
+    design = Design(list(map(str, range(len(classes)))), list(map(str, subjects)), outcomes, **known)
+    return fit_calibration(predictions, design, is_timid=is_timid).calibration
 
 
-def test_with_many_subjects_it_is_logistic_regression():
+@pytest.mark.parametrize("is_timid", [True, False])
+def test_with_many_subjects_it_is_logistic_regression(is_timid):
     random = np.random.default_rng(0)
     log_odds = random.normal(0, 0.6, 4000)
     classes = (random.logistic(size=4000) < 2.5 * log_odds).astype(int)
     probability = 1 / (1 + np.exp(-log_odds))
     expected = LogisticRegression(C=1e6).fit(log_odds[:, None], classes).predict_proba(log_odds[:, None])
-    found = calibrated(probability, classes).apply(np.column_stack([1 - probability, probability]))
+    found = calibrated(probability, classes, is_timid=is_timid).apply(np.column_stack([1 - probability, probability]))
     assert found == pytest.approx(expected, abs=0.02)
 
 
 def test_predictions_that_are_worse_than_chance_are_flattened_and_not_reversed():
     classes = np.arange(40) % 2
     assert 0 < calibrated(0.8 - 0.6 * classes, classes).slope < 0.01
+
+
+def test_a_model_that_may_only_know_the_batch_is_not_confident_but_keeps_its_order():
+    classes = np.arange(40) % 2
+    probability = 0.2 + 0.6 * classes
+    alone = calibrated(probability, classes).slope
+    assert alone > 2
+    assert 0 < calibrated(probability, classes, batch_columns={"run": list("ab" * 20)}).slope < 0.02
+    assert calibrated(probability, classes, batch_columns={"run": list("aabb" * 10)}).slope == alone
+    assert calibrated(probability, classes, covariates={"sex": list("fm" * 20)}).slope == alone
+
+
+def test_batches_that_lean_make_nobody_confident():
+    before, after, _ = predict_fresh(Case("batches", 60, 0), cohorts=5, trees=50)
+    assert np.quantile(before.max(axis=1), 0.95) > 0.8
+    assert np.quantile(after.max(axis=1), 0.95) < 0.7
 
 
 def test_repeating_the_samples_of_each_subject_adds_no_confidence():

@@ -41,7 +41,7 @@ use rule job as calibrate with:
     output:
         calibrated="work/analyses/{analysis}/calibrated.npz",
     params:
-        outcomes=of_analysis("design.outcomes"),
+        design=of_analysis("design"),
         classifier=of_analysis("validation.classifier"),
         trees=of_analysis("validation.trees"),
         seed=of_analysis("validation.seed"),

@@ -65,6 +65,9 @@ class Learner(ABC):
     needs_scaling: ClassVar[bool] = True
     """Whether it is given logits and standardised values. Gaps are filled for every learner."""
 
+    is_timid: ClassVar[bool] = False
+    """Whether its probabilities usually lie too near the classes' shares, as a mean of many votes does."""
+
     @abstractmethod
     def fit(self, features: Matrix, outcomes: Outcomes, seed: int) -> Predictor: ...
 

@@ -76,6 +76,7 @@ class ForestLearner(Learner):
     """Whether a regression has the defaults of R's randomForest: p/3 candidates, and no split of 5 draws or fewer."""
 
     needs_scaling = False  # a forest depends on the order of values, which scaling keeps
+    is_timid = True
     storable = (Forest,)
 
     def describe(self) -> str:

@@ -1,27 +1,33 @@
 """Probabilities that mean what they say: a forest's own are too timid, and an elastic net's too bold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import log_softmax, softmax
 
 from vopo.arrays import Matrix, Vector
+from vopo.evaluation.adjustment import find_confounders
+from vopo.evaluation.nuisance import Nuisance
 from vopo.evaluation.splits import draw_folds
 from vopo.evaluation.validation import predict_block
 from vopo.features.blocks import Block
 from vopo.learners.base import Learner
-from vopo.outcomes.classes import Classes
+from vopo.outcomes.linear import unexplained
 from vopo.outcomes.predictions import Predictions
 from vopo.outcomes.scores import CROSS_VALIDATION_VARIANCE
+from vopo.project.design import Design
 
 FOLDS = 10
 SMOOTHING = 0.04
 """A probability first moves this far towards its class's share, so that 0 has a logarithm."""
 
-# Before the data: the slope is 0 with this chance, and otherwise exponential with this mean.
+# Before the data: the slope is 0 with this chance, and otherwise exponential with one of these means.
 _CHANCE_OF_NO_SIGNAL = 0.3
-_USUAL_SLOPE = 1.5
-_SLOPES = np.linspace(0, 8, 161)
+_TIMID_SLOPE = 1.5
+_BOLD_SLOPE = 0.4
+_CHANCE_OF_TIMIDITY = 0.1  # in a learner that is not known for it
+_SLOPES = np.linspace(0, 8, 401)
+_LEAST_TRUST = 0.01  # which keeps the order of samples, so that a holdout can still test a confounded model
 
 
 @dataclass(frozen=True)
@@ -46,28 +52,53 @@ class Calibrated:
     """Samples x classes: the cross-validated ones that it was fitted to, after it."""
 
 
-def predict_folds(variables: Block, outcomes: Classes, learner: Learner, seed: int) -> Predictions:
+def calibrate(variables: Block, design: Design, learner: Learner, seed: int) -> Calibrated:
     """Not in halves: those are less sure than the final model, which a slope fitted to them would make too bold."""
-    return predict_block(learner, variables, outcomes, draw_folds(outcomes, folds=FOLDS, seed=seed))
+    folds = draw_folds(design.outcomes, folds=FOLDS, seed=seed)
+    predictions = predict_block(learner, variables, design.outcomes, folds)
+    return fit_calibration(predictions, design, is_timid=learner.is_timid)
 
 
-def calibrate(predictions: Predictions, outcomes: Classes) -> Calibrated:
-    """The slope is its posterior mean, which is never negative, and is small unless many subjects speak for it."""
-    shares = outcomes.targets().mean(axis=0)
+def fit_calibration(predictions: Predictions, design: Design, *, is_timid: bool) -> Calibrated:
+    """The slope is its posterior mean, which is never negative, and is small unless many subjects speak for it.
+
+    Where batches go with the classes, it is fitted within them: a new sample's batch says nothing of its class.
+    """
+    outcomes = design.outcomes
+    targets = outcomes.targets()
+    shares = targets.mean(axis=0)
     # each fit has shares of its own, and one that lacks a class says nothing of it
     priors = predictions.priors[:, None]
     ratios = np.nanmean((predictions.values + (priors == 0)) / np.where(priors > 0, priors, 1), axis=0)
     probabilities = ratios * shares / (ratios @ shares)[:, None]
 
-    by_slope = log_softmax(np.log(shares) + _SLOPES[:, None, None] * _evidence(probabilities / shares), axis=-1)
+    expected = shares
+    evidence = _evidence(probabilities / shares)
+    trust = 1.0
+    batches = Nuisance.of(replace(design, covariates={}))
+    if batches.terms and find_confounders(outcomes, batches, probabilities):
+        within = unexplained(targets, batches.basis)
+        expected = (targets - within).clip(min=SMOOTHING * shares)
+        evidence = unexplained(evidence, batches.basis)
+        # a new sample's evidence still holds its batch, the more so the less the classes vary within batches
+        trust = max(float(np.linalg.norm(within) / np.linalg.norm(targets - shares)), _LEAST_TRUST)
+
+    by_slope = log_softmax(np.log(expected) + _SLOPES[:, None, None] * evidence, axis=-1)
     # a subject counts once in each class, however many samples it gave
     alike = outcomes.subjects * len(shares) + outcomes.values
     weights = 1 / np.bincount(alike)[alike] / CROSS_VALIDATION_VARIANCE
     log_likelihood = by_slope[:, np.arange(len(outcomes)), outcomes.values] @ weights
-
-    prior = np.append(_CHANCE_OF_NO_SIGNAL, (1 - _CHANCE_OF_NO_SIGNAL) * softmax(-_SLOPES[1:] / _USUAL_SLOPE))
-    calibration = Calibration(float(softmax(np.log(prior) + log_likelihood) @ _SLOPES), shares)
+    slope = softmax(np.log(_prior(is_timid)) + log_likelihood) @ _SLOPES
+    calibration = Calibration(trust * float(slope), shares)
     return Calibrated(calibration, calibration.apply(probabilities))
+
+
+def _prior(is_timid: bool) -> Vector:
+    """Of each slope."""
+    timid = softmax(-_SLOPES[1:] / _TIMID_SLOPE)
+    bold = softmax(-_SLOPES[1:] / _BOLD_SLOPE)
+    with_signal = timid if is_timid else _CHANCE_OF_TIMIDITY * timid + (1 - _CHANCE_OF_TIMIDITY) * bold
+    return np.append(_CHANCE_OF_NO_SIGNAL, (1 - _CHANCE_OF_NO_SIGNAL) * with_signal)
 
 
 def _evidence(ratios: Matrix) -> Matrix:
