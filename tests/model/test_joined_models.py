@@ -16,6 +16,7 @@ from vopo.files import load
 from vopo.model.model_file import read_model
 from vopo.model.new_samples import measure
 from vopo.model.request import Request
+from workspaces.made_workspaces import dimension, ml_gate, write_gating_ml
 
 HELD = ["p6", "p7"]
 ROWS = [row | {"run": f"r{int(row['subject'][1]) // 3}"} for row in rows_of(stimulation=["none", "LPS"])]
@@ -94,6 +95,9 @@ def test_a_tables_model_predicts_its_holdout_from_a_file_or_a_data_frame(folder,
     alone = model.predict(pd.DataFrame(PLASMA[7:]).set_index("subject"))
     assert alone.loc["p7", "probability"] == pytest.approx(float(rows[1]["probability"]))
     assert "IL6 conc, TNF conc" in repr(model)
+    assert model.predict(pd.DataFrame(PLASMA).iloc[[7, 1, 6]]).index.tolist() == ["p7", "p1", "p6"]
+    with pytest.warns(UserWarning, match="training median: TNF conc"):
+        model.predict(pd.DataFrame([PLASMA[7] | {"TNF conc": None}]))
 
 
 @pytest.mark.parametrize("batches", [{"new_batch": True}, {"batch": "run"}])
@@ -113,6 +117,24 @@ def test_a_tube_without_a_correction_is_predicted_beside_one_that_has_it(folder,
     sources = model.sources | {"B, LPS": replace(model.sources["B, LPS"], correction=None)}
     request = Request(path, [new_sheet(folder, tmp_path / "new.tsv")], batch="r0")
     assert set(measure(replace(model, sources=sources), request).rows["p6"]) == {"B, LPS", "T, LPS"}
+
+
+def test_each_tube_is_gated_by_its_own_workspace(folder, tmp_path):
+    model = read_model(path := model_of(folder, "joined"))
+    gated = {"population": {"name": "Live", "compensates": False, "template": None}}
+    bounds = {"T": 50, "B": 200}
+    for tube, bound in bounds.items():
+        source = model.sources[f"{tube}, LPS"]
+        protocol = replace(source.protocol, cells=source.protocol.cells | gated)
+        model.sources[f"{tube}, LPS"] = replace(source, protocol=protocol)
+        write_gating_ml(tmp_path / f"{tube}.xml", ml_gate("RectangleGate", "Live", dimension("Nd142Di", min=bound)))
+    request = Request(path, [new_sheet(folder, tmp_path / "new.tsv")], batch="r0", workspace=tmp_path / "{tube}.xml")
+    row = measure(model, request).rows["p6"]
+    for tube, bound in bounds.items():
+        assert row[f"{tube}, LPS"].cells == (vopo.read_fcs(folder / f"fcs/p6_LPS_{tube}.fcs")["Nd142Di"] >= bound).sum()
+    (tmp_path / "B.xml").unlink()
+    with pytest.raises(vopo.InputError, match=r"B\.xml"):
+        measure(model, request)
 
 
 def test_reasons_add_up_to_the_calibrated_probability_and_skip_what_a_row_lacks(folder, tmp_path):

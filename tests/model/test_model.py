@@ -1,4 +1,5 @@
 import json
+import shutil
 import tracemalloc
 import zipfile
 from argparse import ArgumentParser
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 
 from projects import ODD_SAMPLES, SMALL, read_rows, vopo
-from vopo import InputError, read_fcs
+from vopo import InputError, load_model, read_fcs
 from vopo.cli import predict
 from vopo.features.blocks import Block
 from vopo.files import load
@@ -61,6 +62,24 @@ def test_a_training_file_gets_its_training_features_back(finished_project):
     source = model.sources["cells"]
     again = [source.measure(source.cluster(finished_project / "data" / row["file"])).values for row in sheet]
     assert np.array_equal(np.vstack(again), trained_on)
+
+
+def test_training_samples_are_known_under_other_names_and_new_ones_are_not(finished_project, new_files, tmp_path):
+    analyses = finished_project / "results/analyses"
+    renamed = shutil.copy(finished_project / "data/fcs/P06.fcs", tmp_path / "renamed.fcs")
+    with pytest.warns(UserWarning, match=r"no test of it: [^,]*renamed\.fcs\. "):
+        load_model(analyses / "response/model.vopo").predict(renamed, new_files[0])
+    with pytest.warns(UserWarning, match=f"no test of it: .* and {SMALL.subjects - 6} more"):
+        load_model(analyses / "response_by_gates/model.vopo").predict(finished_project / "data/gates.csv")
+
+
+def test_a_handful_of_cells_is_outside_the_cohort_even_as_a_baseline(finished_project, new_files, tmp_path):
+    source = read_model(finished_project / "results/analyses/response/model.vopo").sources["cells"]
+    whole = source.cluster(new_files[0])
+    few = replace(whole, counts=whole.counts * 40 / whole.counts.sum())
+    assert source.measure(whole).novelty.unusual == []
+    assert source.measure(few).novelty.unusual == ["few cells"]
+    assert source.measure(whole, few).novelty.unusual == ["few cells at baseline"]
 
 
 @pytest.mark.parametrize("analysis", ["response", "response_by_gates"])

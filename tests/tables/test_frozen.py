@@ -98,3 +98,11 @@ def test_a_row_in_other_units_is_outside_the_cohort_and_fresh_ones_are_not():
     assert np.mean([each.distance for each in fresh]) == pytest.approx(1, abs=0.1)
     assert cohort.judge(values[31] * np.where(names == "v7", 10_000, 1), names).unusual[0] == "v7"
     assert cohort.judge(np.where(np.arange(20) < 15, np.nan, values[31]), names).unusual == ["mostly blank"]
+
+
+@pytest.mark.parametrize(("odd", "is_outside"), [(2, True), (12, False)])
+def test_strays_in_training_let_no_new_one_pass_but_a_group_does(odd, is_outside):
+    values = np.random.default_rng(0).lognormal(size=(61, 20))
+    values[-odd - 1 :] *= 1000
+    names = np.array([f"v{number}" for number in range(20)])
+    assert bool(TableRange.of(values[:60]).judge(values[60], names).unusual) == is_outside

@@ -9,11 +9,12 @@ from rich.console import Console
 from rich.progress import track
 
 from vopo.cli.predict_outputs import check_outputs, write_reasons
+from vopo.errors import InputError
 from vopo.files import write_table
 from vopo.model.model_file import read_model
 from vopo.model.new_samples import measure
 from vopo.model.request import Request
-from vopo.model.saved import check_explains, notes_on_novelty, tabulate
+from vopo.model.saved import check_explains
 from vopo.project.problems import Problems
 from vopo.project.sample_files import readable
 
@@ -37,7 +38,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="draw the reasons for each prediction; WHY.tsv gives their numbers",
     )
     parser.add_argument("--baseline", metavar="FILE", type=Path, help="for a model of change: the subject's baseline")
-    parser.add_argument("--workspace", metavar="FILE", type=Path, help="for a model of a gated population: their gates")
+    parser.add_argument(
+        "--workspace",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="for a model of a gated population: their gates; {tube} in it stands for each tube's name",
+    )
 
     batch = parser.add_argument_group("for a model with a batch correction").add_mutually_exclusive_group()
     batch.add_argument(
@@ -62,6 +70,8 @@ def run(arguments: Namespace) -> int:
     model = read_model(arguments.model)
     if arguments.why:
         check_explains(model, arguments.model)
+    if arguments.workspace[1:]:
+        raise InputError("Give --workspace once. For a workspace for each tube, write it like gates_{tube}.wsp.")
     problems = Problems()
     check_outputs(arguments.out, arguments.why, problems)
     request = Request(
@@ -71,20 +81,18 @@ def run(arguments: Namespace) -> int:
         reference=arguments.reference,
         new_batch=arguments.new_batch,
         batch=arguments.batch,
-        workspace=arguments.workspace,
+        workspace=next(iter(arguments.workspace), None),
         problems=problems,
         progress=partial(track, description="Predicting", console=Console(stderr=True)),
     )
     samples = measure(model, request)
     problems.raise_any()
 
-    table = tabulate(model, samples)
-    notes = [*samples.notes, *notes_on_novelty(table)]
-    write_table(arguments.out, table)
+    write_table(arguments.out, samples.tabulate(model))
     for path in arguments.why:
-        write_reasons(path, model.explain(samples.rows), notes)
+        write_reasons(path, model.explain(samples.rows), request.notes)
     written = " and ".join(map(readable, [arguments.out, *arguments.why]))
     print(f"Wrote {written}. {model.question.outcomes.explain_prediction()}".rstrip())
-    for note in notes:
+    for note in request.notes:
         print(note, file=sys.stderr)
     return 0

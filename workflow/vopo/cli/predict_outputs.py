@@ -8,6 +8,7 @@ from pathlib import Path
 from vopo.errors import InputError
 from vopo.explanation.reasons import HEADINGS, Reasons
 from vopo.files import write_table, write_text
+from vopo.project import workbook
 from vopo.project.problems import Problems
 
 _NOVELTY = ["distance", "outside_cohort", "unusual"]
@@ -17,6 +18,8 @@ _LONGEST_HEADING = 100_000
 
 def check_outputs(out: Path, whys: Sequence[Path], problems: Problems) -> None:
     with problems.caught():
+        if out.suffix.lower() in workbook.SUFFIXES:
+            raise InputError(f"--out writes tab-separated text, which Excel opens as {out.stem}.tsv. Name it that.")
         _check_writable(out, "--out", "table of predictions", _heads_predictions)
     for path in whys:
         with problems.caught():

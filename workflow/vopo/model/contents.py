@@ -44,6 +44,7 @@ def entries(model: Model) -> Entries:
         "slope": model.calibration and model.calibration.slope,
         "explains": model.drivers is not None,
         "sheet": model.sheet and asdict(model.sheet),
+        "fingerprints": model.fingerprints.tolist(),
         "sources": sources,
     }
     return Entries(description, arrays)
@@ -87,7 +88,8 @@ def read(archive: Archive) -> Model:
         require(spread.shape == (len(drivers.names), outputs, len(QUANTILES)))
     if sheet := description["sheet"]:
         sheet = SheetColumns(**sheet | {"joining": Joining(**sheet["joining"])})
-    return Model(sources, chain, question, calibration, drivers, spread, sheet)
+    fingerprints = np.array(description["fingerprints"], dtype=np.int64)
+    return Model(sources, chain, question, calibration, drivers, spread, sheet, fingerprints)
 
 
 def _chain_entries(chain: Chain | None) -> Entries:

@@ -1,19 +1,21 @@
 """A model of one analysis, trained on all its samples, that predicts samples it has never seen."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from vopo.arrays import Matrix, Vector, random_stream
+from vopo.arrays import Indices, Matrix, Vector, random_stream
 from vopo.explanation.contributions import contribute
 from vopo.explanation.drivers import Drivers
 from vopo.explanation.reasons import FEW, Reasons, explained_outputs, give_reasons
 from vopo.learners.chain import Chain
 from vopo.learners.joined import JoinedChain
 from vopo.model.calibration import Calibration
+from vopo.model.fingerprints import fingerprints_of
 from vopo.model.protocol import SheetColumns
-from vopo.model.sources import CellSource, Rows, Source
+from vopo.model.sources import CellSource, Measured, Rows, Source
 from vopo.outcomes.base import Outcomes
 from vopo.outcomes.predictions import Predictions
 
@@ -42,6 +44,8 @@ class Model:
     spread: Matrix | None = None
     """Of the drivers among the training samples."""
     sheet: SheetColumns | None = None
+    fingerprints: Indices = field(default_factory=lambda: np.arange(0))
+    """Of the training samples, in each source."""
 
     @property
     def needs_sheet(self) -> bool:
@@ -104,22 +108,28 @@ class Model:
             most=most,
         )
 
+    def was_trained_on(self, row: Mapping[str, Measured]) -> bool:
+        return bool(np.isin(fingerprints_of(each.values for each in row.values()), self.fingerprints).any())
+
+    def unusual(self, row: Mapping[str, Measured]) -> str:
+        """What lies outside the cohort's range."""
+        is_joined = len(self.sources) > 1
+        return ", ".join(
+            f"{name} ({label})" if is_joined else name for label, each in row.items() for name in each.novelty.unusual
+        )
+
     def tabulate(self, rows: Rows) -> pd.DataFrame:
         """Each row's prediction, whether it is like those that the model knows, and the main reasons for it."""
-        is_joined = len(self.sources) > 1
         table = pd.DataFrame(self.question.outcomes.prediction_columns(self.predict(rows)))
         if self._has_cells:
             table["cells"] = [sum(each.cells for each in row.values()) for row in rows.values()]
-        unusual = [
-            [f"{name} ({label})" if is_joined else name for label in row for name in row[label].novelty.unusual]
-            for row in rows.values()
-        ]
+        unusual = list(map(self.unusual, rows.values()))
         table["distance"] = [
             max((each.novelty.distance for each in row.values()), default=np.nan) for row in rows.values()
         ]
         table["outside_cohort"] = ["yes" if names else "no" for names in unusual]
-        table["unusual"] = [", ".join(names) for names in unusual]
-        if is_joined:
+        table["unusual"] = unusual
+        if len(self.sources) > 1:
             table["lacks"] = ["; ".join(label for label in self.sources if label not in row) for row in rows.values()]
         if self.drivers:
             table["why"] = [each.in_short(_REASONS_IN_A_ROW) for each in self.explain(rows).samples]

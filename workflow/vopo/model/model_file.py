@@ -11,7 +11,18 @@ from vopo.model.archive import open_archive, write_archive
 from vopo.model.model import Model
 
 FORMAT = 2
-_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, LookupError, TypeError, ValueError, AttributeError, RuntimeError)
+_DAMAGE = (
+    BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    LookupError,
+    TypeError,
+    ValueError,
+    OverflowError,
+    AttributeError,
+    RuntimeError,
+)
 
 
 def save_model(path: Path, model: Model) -> None:

@@ -21,6 +21,7 @@ class Batch:
     references: list[Path]
     known_as: str | None
     """Its name, if it is one of the model's own."""
+    tube: str = ""
 
 
 def check_no_batch(request: Request) -> None:

@@ -26,13 +26,14 @@ def measure_files(label: str, source: CellSource, request: Request, *, from_base
     centers = cluster_batches([Batch(source, files, request.reference, request.batch)], request)
     baseline = centers[request.baseline] if request.baseline else None
     rows = {readable(path): {label: source.measure(centers[path], baseline)} for path in request.files}
-    return NewSamples("file", list(map(readable, request.files)), rows, _notes_on_misreading(source, files, request))
+    _note_misreading(source, files, request)
+    return NewSamples("file", list(map(readable, request.files)), rows)
 
 
 def cluster_batches(batches: Sequence[Batch], request: Request) -> dict[Path, SampleCenters]:
     """Every problem is raised before the first file is clustered."""
     problems = request.problems
-    batches = _with_workspace(batches, request)
+    batches = _with_workspaces(batches, request)
     # a tube that was run in one batch has no correction, though another of the model's may
     if not any(batch.source.correction for batch in batches):
         with problems.caught():
@@ -50,13 +51,20 @@ def cluster_batches(batches: Sequence[Batch], request: Request) -> dict[Path, Sa
     return {path: source.cluster(path, alignment) for path, source, alignment in request.progress(work)}
 
 
-def _with_workspace(batches: Sequence[Batch], request: Request) -> Sequence[Batch]:
+def _with_workspaces(batches: Sequence[Batch], request: Request) -> Sequence[Batch]:
     if not request.workspace:
         return batches
-    if not any("population" in batch.source.protocol.cells for batch in batches):
+    populations = {batch.tube: saved for batch in batches if (saved := batch.source.protocol.cells.get("population"))}
+    if not populations:
         raise InputError(f"{request.model} takes no population from a workspace. Leave out --workspace.")
-    workspace = open_samples(request.workspace)
-    return [replace(batch, source=replace(batch.source, workspace=workspace)) for batch in batches]
+    paths = {tube: Path(str(request.workspace).replace("{tube}", tube or "{tube}")) for tube in populations}
+    if any(path.exists() for path in paths.values()):
+        for tube, saved in populations.items():
+            if saved["template"] and not paths[tube].exists():
+                request.notes.append(f"There is no {paths.pop(tube)}, so the tube {tube} has the model's own gates.")
+    opened = {path: open_samples(path) for path in dict.fromkeys(paths.values())}
+    workspaces = {tube: opened[path] for tube, path in paths.items()}
+    return [replace(batch, source=replace(batch.source, workspace=workspaces.get(batch.tube))) for batch in batches]
 
 
 def _check_markers(source: CellSource, path: Path) -> None:
@@ -69,14 +77,14 @@ def _check_markers(source: CellSource, path: Path) -> None:
         )
 
 
-def _notes_on_misreading(source: CellSource, files: Sequence[Path], request: Request) -> list[str]:
+def _note_misreading(source: CellSource, files: Sequence[Path], request: Request) -> None:
     """A model does not record its training files' keywords, so the new files stand in for them."""
     channels = dict.fromkeys(channel for path in files for channel in source.misread_channels(path))
     if not channels:
-        return []
-    return [
+        return
+    request.notes.append(
         f"{readable(request.model)} is from vopo 0.1.0, which took {listed(channels, 12)} in files like these "
         "for logarithmic, by a leftover $PnE. They were read that way again, so that it predicts as it always "
         "did. If its cohort was exported like them, it was trained on misread values. Make it again: run its "
         "project with this vopo."
-    ]
+    )

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from vopo.errors import InputError, listed, nearest_hint
@@ -24,6 +23,19 @@ _TABLE_SUFFIXES = {".tsv", ".csv", ".txt", *workbook.SUFFIXES}
 
 
 def measure(model: Model, request: Request) -> NewSamples:
+    """What was left out, and what is not to be trusted, is added to the request's notes."""
+    samples = _measure(model, request)
+    if known := [name for name, row in samples.rows.items() if model.was_trained_on(row)]:
+        request.notes.append(
+            f"These trained the model, so they are no test of it: {listed(known)}. "
+            "Its project's predictions.tsv has their cross-validated predictions."
+        )
+    if outside := [f"{name} ({unusual})" for name, row in samples.rows.items() if (unusual := model.unusual(row))]:
+        request.notes.append(f"Outside the training cohort, so not to be trusted: {listed(outside)}")
+    return samples
+
+
+def _measure(model: Model, request: Request) -> NewSamples:
     label, first = next(iter(model.sources.items()))
     sheet = _sheet_among(first, request)
     if isinstance(first, CellSource) and not sheet and not model.needs_sheet:
@@ -44,8 +56,8 @@ def measure(model: Model, request: Request) -> NewSamples:
     own = first.table.find(request.files[0], grid=request.grids.get(request.files[0]))
     others = {other: source for other, source in tables.items() if other != label}
     paths = {label: request.files[0]} | assign_tables(others, request.files[1:], request)
-    found = _measure_sheet(model, model.sheet, own.sheet, paths, request)
-    return replace(found, notes=own.notes + found.notes)
+    request.notes.extend(own.notes)
+    return _measure_sheet(model, model.sheet, own.sheet, paths, request)
 
 
 def _sheet_among(first: CellSource | TableSource, request: Request) -> Sheet | None:
@@ -72,7 +84,8 @@ def _measure_sheet(
             f"together.{nearest_hint(missing[0], sheet.columns)} Add it, as the sheet of the model's project has it."
         )
     references = _meeting(sheet, columns.reference) if columns.reference else []
-    chosen, notes = _choose(sheet, columns.where, references)
+    notes = request.notes
+    chosen = _choose(sheet, columns.where, references, notes)
     joined = join_files(sheet.without(references), columns.joining, chosen)
     parts = _known_parts(model, columns, sheet, joined.parts, notes)
 
@@ -80,7 +93,7 @@ def _measure_sheet(
     for label, path in tables.items():
         source = model.sources[label]
         assert isinstance(source, TableSource)
-        for row, measured in measure_table(source, path, sheet, parts, request, notes).items():
+        for row, measured in measure_table(source, path, sheet, parts, request).items():
             rows[row][label] = measured
     if cells:
         own_parts = {label: files for label, files in parts.items() if label in cells}
@@ -97,7 +110,7 @@ def _measure_sheet(
     if absent := [label for label in model.sources if not any(label in row for row in rows.values())]:
         notes.append(f"No sample has {listed(absent)}, so the predictions lean on the model's other sources.")
     names = [row for row in in_order if row in rows]
-    return NewSamples("sample", names, {row: rows[row] for row in names}, notes)
+    return NewSamples("sample", names, {row: rows[row] for row in names})
 
 
 def _meeting(sheet: Sheet, conditions: Filter) -> list[str]:
@@ -109,14 +122,19 @@ def _meeting(sheet: Sheet, conditions: Filter) -> list[str]:
     return samples
 
 
-def _choose(sheet: Sheet, where: Filter, references: list[str]) -> tuple[list[str], list[str]]:
-    """The samples to predict, and a note on any others. A condition of the project's that none meets is ignored."""
-    conditions = {name: values for name, values in where.items() if _meeting(sheet, {name: values})}
-    chosen = set(_meeting(sheet, conditions))
-    others = [sample for sample in sheet.samples if sample not in chosen and sample not in references]
-    wanted = " and ".join(f"{name} is {' or '.join(values)}" for name, values in conditions.items())
-    notes = [f"The model was trained where {wanted}, so these are not predicted: {listed(others)}."] if others else []
-    return sorted(chosen.difference(references)), notes
+def _choose(sheet: Sheet, where: Filter, references: list[str], notes: list[str]) -> list[str]:
+    """The samples to predict. A condition that none meets, such as the name of the model's cohort, is waived."""
+    met = {name: values for name, values in where.items() if _meeting(sheet, {name: values})}
+    chosen = set(_meeting(sheet, met))
+    if others := [sample for sample in sheet.samples if sample not in chosen and sample not in references]:
+        notes.append(f"The model was trained where {_in_words(met)}, so these are not predicted: {listed(others)}.")
+    if unmet := {name: values for name, values in where.items() if name not in met and sheet.find(name)}:
+        notes.append(f"The model was trained where {_in_words(unmet)}, as it is in no row of {sheet.path}.")
+    return sorted(chosen.difference(references))
+
+
+def _in_words(conditions: Filter) -> str:
+    return " and ".join(f"{name} is {' or '.join(values)}" for name, values in conditions.items())
 
 
 def _known_parts(
@@ -171,7 +189,8 @@ def _measure_cells(
         for name, samples in group_by(of_tube, batch_of).items():
             own = [paths[sample] for sample in samples if sample in references]
             if files := [paths[sample] for sample in samples if sample in used]:
-                batches.append(Batch(source, files, given or own, name if are_known else request.batch))
+                known_as = name if are_known else request.batch
+                batches.append(Batch(source, files, given or own, known_as, tube if columns.joining.tube else ""))
     centers = cluster_batches(batches, request)
     by_sample = {sample: centers[paths[sample]] for sample in used}
     return {

@@ -32,7 +32,7 @@ def assign_tables(sources: Mapping[str, TableSource], paths: Sequence[Path], req
 
 
 def measure_table(
-    source: TableSource, path: Path, sheet: Sheet, parts: Mapping[str, PartFiles], request: Request, notes: list[str]
+    source: TableSource, path: Path, sheet: Sheet, parts: Mapping[str, PartFiles], request: Request
 ) -> dict[str, Measured]:
     """By row, for those that the table has."""
     grid = request.grids.get(path)
@@ -43,8 +43,10 @@ def measure_table(
         key = source.key if all(map(sheet.find, source.key)) else BY_SAMPLE
         key = list(map(sheet.column, key))
         matched = source.table.find(path, keyed_sheet(sheet, key), key, grid)
-        notes += matched.notes
+        request.notes.extend(matched.notes)
     whole = source.table.read(matched)
+    if blank := whole.names[np.isnan(whole.values).any(axis=0)].tolist():
+        request.notes.append(f"Blanks in {path} count as the training median: {listed(blank)}.")
     names = sheet.columns["sample"] if key == BY_SAMPLE else combined_labels(sheet, key)
     name_of = {sample: name for sample, name in names.items() if name in matched.sheet.lines}
     return source.measure(Block.joined([_excerpt(whole, each, parts, name_of) for each in source.excerpts]))

@@ -13,6 +13,9 @@ from vopo.features.gaps import column_medians
 from vopo.features.recipe import Recipe
 
 DEVIATIONS = 5
+_SAMPLES_PER_STRAY = 20
+_FEWEST_TO_TELL_A_STRAY = 10
+_FEW_CELLS = 50
 _FARTHEST = 20
 _MOST_NAMED = 3
 _TINY = 1e-12
@@ -25,6 +28,11 @@ class Novelty:
     unusual: list[str]
     """The measures that are outside the cohort's range."""
 
+    def with_baseline(self, baseline: Self) -> Self:
+        """A change is no more to be trusted than either end."""
+        unusual = [*self.unusual, *(f"{name} at baseline" for name in baseline.unusual)]
+        return type(self)(max(self.distance, baseline.distance), unusual)
+
 
 @dataclass(frozen=True)
 class CohortRange:
@@ -32,18 +40,24 @@ class CohortRange:
 
     typical: Vector
     tolerance: Vector
+    fewest_cells: int = 0
+    """With fewer, rare metaclusters are empty as they never were in training."""
 
     def judge(self, sample: SampleCenters, recipe: Recipe) -> Novelty:
         measures = _measure_samples(pool_centers([sample]), recipe)[0]
         excess = (measures - self.typical) / self.tolerance
         excess[1:] = np.abs(excess[1:])  # but lying closer to the metaclusters is never outside
         unusual = [name for name, size in zip(["distance", *recipe.markers], excess, strict=True) if size > 1]
+        if sample.counts.sum() < self.fewest_cells:
+            unusual.append("few cells")
         return Novelty(float(measures[0] / max(self.typical[0], 1e-6)), unusual)
 
 
 def find_range(pool: Pool, rows: Indices, recipe: Recipe) -> CohortRange:
-    """Wide enough for each of these samples of the pool, and for the scatter that further ones would show."""
-    return _range_of(_measure_samples(pool, recipe)[rows])
+    """Of these samples of the pool."""
+    smallest = int(np.bincount(pool.owners, pool.counts)[rows].min())
+    fewest_cells = max(min(smallest, _FEW_CELLS), smallest // 10)
+    return CohortRange(*_range_of(_measure_samples(pool, recipe)[rows]), fewest_cells)
 
 
 @dataclass(frozen=True)
@@ -72,7 +86,7 @@ class TableRange:
         of_others = (squares - centred * from_others) / np.maximum(counts - 2, 1)
         distances = _root_mean_square((from_others / np.ma.sqrt(np.ma.maximum(of_others, _TINY))).filled(np.nan))
         deviation = np.ma.sqrt(squares / np.maximum(counts - 1, 1)).filled(np.nan)
-        return cls(unit, levelled.mean(axis=0).filled(np.nan), deviation, **vars(_range_of(distances[:, None])))
+        return cls(unit, levelled.mean(axis=0).filled(np.nan), deviation, *_range_of(distances[:, None]))
 
     def judge(self, row: Vector, names: Vector) -> Novelty:
         deviations = (np.arcsinh(row / self.unit) - self.mean) / self.deviation
@@ -91,11 +105,25 @@ def _root_mean_square(deviations: Matrix) -> Vector:
     return np.sqrt(np.nansum(squares, axis=1) / np.maximum(np.count_nonzero(~np.isnan(squares), axis=1), 1))
 
 
-def _range_of(measures: Matrix) -> CohortRange:
-    typical = measures.mean(axis=0)
+def _range_of(measures: Matrix) -> tuple[Vector, Vector]:
+    """Each column's mean, and a tolerance that is wide enough for these samples and for further ones like them."""
+    columns = [_without_strays(column) for column in measures.T]
+    tolerance = [max(_reach(column), 1.01 * np.abs(column - column.mean()).max()) for column in columns]
+    return np.array([column.mean() for column in columns]), np.array(tolerance) + 1e-6
+
+
+def _without_strays(values: Vector) -> Vector:
+    """One failed sample in training must not let every new failure pass. A larger group is part of the cohort."""
+    if len(values) < _FEWEST_TO_TELL_A_STRAY:
+        return values
+    ordered = values[np.argsort(np.abs(values - np.median(values)))]
+    others, suspects = np.split(ordered, [-max(len(values) // _SAMPLES_PER_STRAY, 1)])
+    return np.append(others, suspects[np.abs(suspects - others.mean()) <= _reach(others)])
+
+
+def _reach(values: Vector) -> float:
     # small cohorts underrate their own scatter
-    scatter = measures.std(axis=0, ddof=1) * DEVIATIONS * (1 + 2 / len(measures))
-    return CohortRange(typical, np.maximum(scatter, 1.01 * np.abs(measures - typical).max(axis=0)) + 1e-6)
+    return float(values.std(ddof=1)) * DEVIATIONS * (1 + 2 / len(values))
 
 
 def _measure_samples(pool: Pool, recipe: Recipe) -> Matrix:

@@ -95,7 +95,7 @@ class SavedModel:
         return "\n".join(lines)
 
     def predict(self, *inputs: Input | Iterable[File], **options: Unpack[Options]) -> pd.DataFrame:
-        """Predict new samples. Whatever is left out, or lies outside the training cohort, gives a warning.
+        """Predict new samples. A warning names any that are left out, trained the model or lie outside its cohort.
 
         Parameters
         ----------
@@ -108,7 +108,7 @@ class SavedModel:
             For a model with a batch correction, one of: the reference files of the new batch; True to align it by
             its own files, or by the sheet's references; the name of one of the model's own batches.
         workspace
-            For a model of a gated population: the gates of these files.
+            For a model of a gated population: the gates of these files. `{tube}` in it stands for each tube's name.
 
         Returns
         -------
@@ -122,10 +122,7 @@ class SavedModel:
             It names the file and the remedy. An option is spelled as on the command line: `--new-batch`.
         """
         samples = self._measure(inputs, options)
-        table = tabulate(self._model, samples)
-        for note in [*samples.notes, *notes_on_novelty(table)]:
-            warnings.warn(note, stacklevel=2)
-        return table.set_index(samples.heading)
+        return samples.tabulate(self._model).set_index(samples.heading)
 
     def explain(
         self, *inputs: Input | Iterable[File], top: int | None = FEW, **options: Unpack[Options]
@@ -147,8 +144,6 @@ class SavedModel:
         """
         check_explains(self._model, self._path)
         samples = self._measure(inputs, options)
-        for note in samples.notes:
-            warnings.warn(note, stacklevel=2)
         return self._model.explain(samples.rows, most=top).tabulate()
 
     def _measure(self, inputs: Iterable[Input | Iterable[File]], options: Options) -> NewSamples:
@@ -176,19 +171,10 @@ class SavedModel:
             workspace=next(iter(_paths(options.get("workspace"))), None),
             grids=grids,
         )
-        return measure(self._model, request)
-
-
-def tabulate(model: Model, samples: NewSamples) -> pd.DataFrame:
-    table = model.tabulate(samples.rows).set_axis(list(samples.rows)).loc[samples.names]
-    return table.reset_index(names=samples.heading)
-
-
-def notes_on_novelty(table: pd.DataFrame) -> list[str]:
-    outside = [
-        f"{name} ({unusual})" for name, unusual in zip(table.iloc[:, 0], table["unusual"], strict=True) if unusual
-    ]
-    return [f"Outside the training cohort, so not to be trusted: {listed(outside)}"] if outside else []
+        samples = measure(self._model, request)
+        for note in request.notes:
+            warnings.warn(note, stacklevel=3)
+        return samples
 
 
 def check_explains(model: Model, path: Path) -> None:
@@ -202,10 +188,8 @@ def _paths(given: File | Iterable[File] | None) -> list[Path]:
 
 
 def _as_grid(table: pd.DataFrame) -> Grid:
-    """As if it were saved as CSV. An index other than the row numbers names the samples."""
-    if not isinstance(table.index, pd.RangeIndex) or table.index.name:
-        is_anonymous = table.index.nlevels == 1 and table.index.name is None
-        table = table.reset_index(names="sample" if is_anonymous else None, allow_duplicates=True)
+    """As if it were saved as CSV. So an index without a name names the samples only if no column does."""
+    table = table.reset_index(names=[name or "" for name in table.index.names], allow_duplicates=True)
     cells = table.astype(object).where(table.notna(), "").to_numpy().tolist()
     rows = [[str(cell).strip() for cell in row] for row in [list(table.columns), *cells]]
     return Grid(rows, list(range(1, len(rows) + 1)), [len(table.columns)] * len(rows), ",")

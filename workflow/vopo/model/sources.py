@@ -96,10 +96,12 @@ class CellSource:
     def measure(self, sample: SampleCenters, baseline: SampleCenters | None = None) -> Measured:
         block = self.recipe.describe({"sample": sample})
         measures = self._measure_populations(sample)
+        novelty = self.cohort.judge(sample, self.recipe)
         if baseline:
+            novelty = novelty.with_baseline(self.cohort.judge(baseline, self.recipe))
             measures -= self._measure_populations(baseline)
             block = block.change_since(self.recipe.describe({"baseline": baseline}))
-        return Measured(block.values[0], measures, self.cohort.judge(sample, self.recipe), int(sample.counts.sum()))
+        return Measured(block.values[0], measures, novelty, int(sample.counts.sum()))
 
     def _measure_populations(self, sample: SampleCenters) -> Vector:
         if not self.sorter:

@@ -38,6 +38,7 @@ def source_entries(source: Source) -> Entries:
     description = {
         "scheme": source.sorter and source.sorter.placement.scheme,
         "protocol": asdict(source.protocol) | {"features": source.recipe.kinds},
+        "fewest_cells": source.cohort.fewest_cells,
         "corrected": source.correction is not None,
         "views": [solution.view for solution in source.recipe.solutions],
     }
@@ -70,7 +71,7 @@ def _read_cells(archive: Archive, description: dict[str, Any]) -> CellSource:
         markers=[marker.marker for marker in used_markers(panel)],
         state=state_columns(panel),
     )
-    cohort = archive.record(CohortRange, "cohort")
+    cohort = archive.record(CohortRange, "cohort", fewest_cells=int(description.get("fewest_cells", 0)))
     clustering = {key: value for key, value in protocol["clustering"].items() if key != "seed"}
     require(Draft202012Validator(config_schema()["properties"]["clustering"]).is_valid(clustering))
     require(_is_sound(recipe) and cohort.typical.shape == cohort.tolerance.shape == (len(recipe.markers) + 1,))

@@ -15,6 +15,7 @@ from vopo.learners.chain import Chain
 from vopo.learners.choice import choose_learner
 from vopo.learners.joined import JoinedChain, fit_block
 from vopo.model.calibration import Calibrated, Calibration
+from vopo.model.fingerprints import fingerprints_of
 from vopo.model.freezing import FrozenCells
 from vopo.model.model import Model, Question
 from vopo.model.novelty import TableRange
@@ -69,6 +70,7 @@ def train_model(
         drivers=drivers,
         spread=drivers.spread(measured.measures, outcomes),
         sheet=training.sheet,
+        fingerprints=fingerprints_of(row for block in split_sources(variables).values() for row in block.values),
     )
 
 
