@@ -90,6 +90,18 @@ def test_batches_that_differ_only_in_their_populations_sizes_are_left_as_they_ar
         assert np.quantile(moves, 0.999) < 0.2
 
 
+@pytest.mark.parametrize("fault", ["failed", "gated away"])
+def test_a_marker_that_one_batch_lacks_is_neither_stretched_there_nor_dimmed_elsewhere(fault):
+    cd19 = MARKERS.index("CD19")
+    good, faulty = (simulate_sample(SCENARIO, 0, batch)[0] for batch in range(2))
+    if fault == "failed":
+        faulty[:, cd19] = np.random.default_rng(0).normal(0.1, 0.15, len(faulty))
+    faulty = faulty[faulty[:, cd19] < 1.2]
+    alignments = fitted({"good": [good], "faulty": [faulty]}).alignments
+    for batch, cells in {"good": good, "faulty": faulty}.items():
+        assert np.abs(alignments[batch].apply(cells) - cells)[:, cd19].max() < 0.05
+
+
 def test_a_further_batch_is_aligned_to_the_same_goal_and_changes_no_other(correction):
     extended = correction.with_batch("new", Yardstick.of([measured(0, 7)[0]], seed=0))
     cells, populations = simulate_sample(SCENARIO, 1)

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from vopo.arrays import Indices, Matrix, Vector, random_stream
-from vopo.correction.broad_types import BroadTypes, LocatedTypes, find_types, locate_types
+from vopo.arrays import Indices, Mask, Matrix, Vector, random_stream
+from vopo.correction.broad_types import MOST_STRETCH, BroadTypes, LocatedTypes, find_types, locate_types
 from vopo.correction.curves import fit_shifts
 from vopo.correction.kernels import shifted
 
@@ -88,6 +88,8 @@ class _Profile:
     """For each type, the number of independent cells that its quantiles are as good as."""
     low: Vector
     high: Vector
+    ends: Matrix
+    """2 x markers: the dimmest quantile and the brightest."""
 
 
 def draw_cells(cells: int, samples: int, seed: int) -> Indices:
@@ -127,17 +129,37 @@ def _profile(types: BroadTypes, yardstick: Yardstick, from_references: bool) -> 
         tails.append(quantiles[kind][:, [0, -1]])
     usable = np.where(counts >= _FEWEST_CELLS, counts, 0)
     most = yardstick.samples * (_WORTH_OF_REFERENCE if from_references else _WORTH_OF_OWN_SAMPLE)
-    low = np.min(tails, axis=(0, 2))
-    high = np.maximum(np.max(tails, axis=(0, 2)), low + types.deviation)
-    return _Profile(located, quantiles, usable * most / (usable + most), low, high)
+    ends = _ends(np.array(tails))
+    low = ends[0]
+    high = np.maximum(ends[1], low + types.deviation)
+    return _Profile(located, quantiles, usable * most / (usable + most), low, high, ends)
+
+
+def _ends(quantiles: Matrix) -> Matrix:
+    return np.array([quantiles.min(axis=(0, 2)), quantiles.max(axis=(0, 2))])
+
+
+def _is_beyond_repair(ends: Matrix, usual: Matrix) -> Mask:
+    """The markers in which one side has only background: a stain has failed, or its cells were gated away.
+
+    To align those would make populations of one side's noise, and dim the other's real ones.
+    """
+
+    def is_unlit(ends: Matrix, other: Matrix) -> Mask:
+        return np.asarray(MOST_STRETCH * (ends[1] - np.minimum(ends[0], other[0])) < other[1] - other[0])
+
+    return is_unlit(ends, usual) | is_unlit(usual, ends)
 
 
 def _average_quantiles(profiles: Sequence[_Profile]) -> Matrix:
     """Batches count alike unless they have few cells of a type. A type that none has is NaN."""
     weights = np.array([profile.worth / (profile.worth + _FEWEST_CELLS) for profile in profiles])
+    usual = np.quantile([profile.ends for profile in profiles], 0.5, axis=0, method="higher")
+    is_left_out = [_is_beyond_repair(profile.ends, usual) for profile in profiles]
+    weights = weights[:, :, None] * np.where(is_left_out, 1e-9, 1)[:, None]
     totals = weights.sum(axis=0)
     weights /= np.where(totals > 0, totals, np.nan)
-    return np.einsum("bt,btmq->tmq", weights, [profile.quantiles for profile in profiles])
+    return np.einsum("btm,btmq->tmq", weights, [profile.quantiles for profile in profiles])
 
 
 def _align(goal: Goal, profile: _Profile) -> Alignment:
@@ -153,6 +175,8 @@ def _align(goal: Goal, profile: _Profile) -> Alignment:
     variances = (_PROBABILITIES * (1 - _PROBABILITIES) * sparseness**2 + spreads**2) / worth
     # neighbouring quantiles err together, so all of them are worth about two independent ones
     shifts = fit_shifts(places, wanted - places, variances * QUANTILES / 2, spreads) * span
+    if is_known.any():
+        shifts[:, _is_beyond_repair(profile.ends, _ends(goal.quantiles[is_known]))] = 0
     return Alignment(
         centers=profile.located.centers,
         relevance=profile.located.relevance,

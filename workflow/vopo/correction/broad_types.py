@@ -11,12 +11,12 @@ from vopo.clustering.kmeans import clustering_from_labels, nearest_center
 from vopo.clustering.partition import Partition, spread_seeds
 
 TYPES = 10
+MOST_STRETCH = 3.0
 # Broad types show in few cells, and need no exact borders.
 _CELLS = 3000
 _FEWEST_CELLS = 5
 _STEPS = 6
 _ROUNDS = 3
-_MOST_STRETCH = 3.0
 _MOST_WEIGHT = 5.0
 
 
@@ -100,4 +100,4 @@ def _matched(types: BroadTypes, cells: Matrix, weights: Vector) -> LocatedTypes:
 
 def _stretch(wanted: Vector, deviation: Vector) -> Vector:
     """Limited, or the noise of a failed stain would come to define the types."""
-    return np.maximum(wanted / np.maximum(deviation, wanted / _MOST_STRETCH), 1 / _MOST_STRETCH)
+    return np.maximum(wanted / np.maximum(deviation, wanted / MOST_STRETCH), 1 / MOST_STRETCH)
