@@ -114,6 +114,23 @@ def test_of_partly_transformed_files_only_the_larger_part_is_used(cohort, make, 
         survey(paths, panel_of(channels, 5), transform="auto", compensate="none")
 
 
+def rare(seed, background):
+    random = np.random.default_rng(seed)
+    means = np.where(random.random((2000, 5)) < 0.003, 100, background)
+    return np.maximum(random.poisson(means) - random.random((2000, 5)), 0)
+
+
+@pytest.mark.parametrize("background", [0.1, 0.5, 1])
+def test_a_transformed_rare_marker_is_told_from_a_raw_one(cohort, background):
+    def partly(seed):
+        return np.c_[ions(seed)[:, :3], rare(seed, background)[:, 0], np.arcsinh(rare(seed, background)[:, 1] / 5)]
+
+    paths = cohort(partly, MASS)
+    assert cells_by_draft(paths)[0] == ["CD3", "CD4", "CD45", "CD8"]
+    with pytest.raises(InputError, match="partly transformed: CD19 look"):
+        survey(paths, panel_of(MASS, 5), transform="auto")
+
+
 @pytest.mark.parametrize("naming", ["{}_asinh", "{}", "t{}"])
 @pytest.mark.parametrize("copy_first", [False, True])
 def test_a_marker_with_a_transformed_copy_is_used_once(cohort, naming, copy_first):

@@ -10,6 +10,7 @@ import numpy as np
 
 from vopo.arrays import Mask, Matrix, Vector
 from vopo.cells.header import Header
+from vopo.cells.ions import Ions, weigh_ions
 from vopo.cells.kinds import is_measured
 from vopo.cells.names import is_mass_cytometry
 
@@ -89,8 +90,11 @@ def judge_scale(header: Header, columns: Sequence[int], events: Matrix) -> FileS
         is_plain = _look_transformed(spread, is_small) and not is_whole.all()
         return uniformly(Scale.TRANSFORMED if is_plain else Scale.UNCLEAR)
     if len(values) >= _FEWEST_FOR_TAILS or is_small.mean() >= 0.8:
-        is_transformed = _transformed_among_raw(header, spread, is_small & ~is_whole)
-        if is_transformed.any() and _look_transformed(spread, is_transformed):
+        ions = Ions(np.zeros_like(is_small), np.zeros_like(is_small))
+        if is_small.any() and (is_mass_cytometry(header.channels) or looks_like_ion_counts(header, columns, events)):
+            ions = weigh_ions(values, is_raw=~is_small)
+        is_transformed = _transformed_among_raw(header, spread, is_small & ~is_whole, ions)
+        if is_transformed.any() and (ions.are_shrunk.any() or _look_transformed(spread, is_transformed)):
             if 2 * is_transformed.sum() >= len(columns):
                 return FileScale(Scale.TRANSFORMED, is_transformed, float(spread.top[is_transformed].max()))
             return replace(uniformly(Scale.RAW), is_transformed=is_transformed)
@@ -147,7 +151,7 @@ def _look_transformed(spread: Spread, is_small: Mask) -> bool:
     return bool(has_negatives or np.mean(spread.tail[is_small] < _SHORT_TAIL) >= 0.1)
 
 
-def _transformed_among_raw(header: Header, spread: Spread, is_small: Mask) -> Mask:
+def _transformed_among_raw(header: Header, spread: Spread, is_small: Mask, ions: Ions) -> Mask:
     """Which of the small channels are transformed, and not just dim."""
     if not is_small.any():
         return is_small
@@ -159,11 +163,12 @@ def _transformed_among_raw(header: Header, spread: Spread, is_small: Mask) -> Ma
         return is_small
     # Counts spread by at least their square root, and log amplifiers more. A transform packs the cells closer.
     excess = (spread.p99 - spread.p90) / np.sqrt(np.abs(spread.p90) + 1)
-    is_bright_and_packed = is_small & (spread.p90 > 2) & (excess < 0.45)
+    is_open = is_small & ~ions.are_whole
+    is_sure = is_open & (ions.are_shrunk | ((spread.p90 > 2) & (excess < 0.45)))
     # A dim channel can be so by chance, and counts only in company. Then a rare marker, which never shows, is one too.
-    is_packed = is_bright_and_packed | (is_small & (spread.p1 <= 0) & (spread.p99 > 0.3) & (excess < 0.65))
+    is_packed = is_sure | (is_open & (spread.p1 <= 0) & (spread.p99 > 0.3) & (excess < 0.65))
     are_many = is_packed.sum() >= max(2, 0.2 * is_small.sum())
-    return is_small & (spread.top <= _TRANSFORMED_COUNTS_TOP) if are_many else is_bright_and_packed
+    return is_sure | (is_open & (spread.top <= _TRANSFORMED_COUNTS_TOP)) if are_many else is_sure
 
 
 def _stop_short(spread: Spread, is_small: Mask) -> bool:

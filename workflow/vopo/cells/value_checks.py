@@ -80,13 +80,18 @@ def check_scale(glances: list[Glance], used: list[Marker], setting: str) -> tupl
     glances = [glance for glance in glances if glance.scale]
     if not glances:
         return CohortScale(scale=Scale.UNCLEAR.value, top=0.0), []
-    if setting == "auto" and _doubt(_scales(glances), _stain_names(glances[0], used)):
+    names = _stain_names(glances[0], used)
+    is_strict = setting == "auto"
+    # A rare marker shows its scale only in many events.
+    largest = max(glances, key=lambda glance: glance.header.events)
+    if is_strict and (
+        _doubt(_scales(glances), names) or _doubt(_scales([_closer(largest)]), _stain_names(largest, used))
+    ):
         glances = list(map(_closer, glances))
     scale = cohort_scale(_scales(glances))
     alike = [file.top for file in _scales(glances) if file.scale is scale]
     cohort = CohortScale(scale=scale.value, top=float(np.median(alike)))
 
-    is_strict = setting == "auto"
     suspects = [_closer(glance) for glance in glances if _is_unlike(glance, cohort, is_strict=is_strict)]
     if odd := [glance for glance in suspects if _is_unlike(glance, cohort, is_strict=is_strict)]:
         raise InputError(
@@ -94,7 +99,6 @@ def check_scale(glances: list[Glance], used: list[Marker], setting: str) -> tupl
             f"{_scales(odd)[0].scale}, and those of the others {scale}. Export them all alike."
             + (" If they are alike, set cells.transform to arcsinh (raw) or none (transformed)." if is_strict else "")
         )
-    names = _stain_names(glances[0], used)
     if is_strict and (doubt := _doubt(_scales(glances), names)):
         raise InputError(doubt)
     return cohort, list(_overruled(_scales(glances), names, setting))
