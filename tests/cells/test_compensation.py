@@ -13,15 +13,18 @@ SPILL = np.array([[1, 0.3, 0.1], [0.15, 1, 0.25], [0, 0.05, 1]])
 TRUE = stained(events=1000)
 RAW = TRUE @ SPILL
 UNSTAINED = np.random.default_rng(0).normal(30, 50, (1000, 3))
-EVERY_CELL_BRIGHT = np.random.default_rng(0).lognormal(8, 0.5, (1000, 3))
+EVERY_CELL_BRIGHT = np.random.default_rng(0).lognormal(8, 0.5, (5000, 3))
+FAINT = np.random.default_rng(1).normal(0, 50, (5000, 3)) + (stained(events=5000) > 1000) * 300
+# Stains that rise and fall with the cell's size look like spill, whether there is any or not.
+BRIGHT_TOGETHER = EVERY_CELL_BRIGHT**0.3 * np.random.default_rng(2).lognormal(6, 0.6, (5000, 1))
 
 
 @pytest.fixture
 def header_of(tmp_path):
-    def write(values, channels=DYES, keyword=None):
+    def write(values, channels=DYES, keyword=None, others=None):
         keywords = {"$SPILLOVER": spillover_keyword(DYES, SPILL) if keyword is None else keyword}
         path = tmp_path / f"s{len(list(tmp_path.iterdir()))}.fcs"
-        return read_header(write_fcs(path, values, channels, keywords))
+        return read_header(write_fcs(path, values, channels, keywords | (others or {})))
 
     return write
 
@@ -47,6 +50,22 @@ def test_a_raw_file_is_compensated(header_of, values):
 )
 def test_a_compensated_file_that_kept_its_names_and_matrix_is_left_alone(header_of, values):
     assert applied([header_of(values)]) == [False]
+
+
+@pytest.mark.parametrize("values", [FAINT, EVERY_CELL_BRIGHT], ids=["faint", "every cell bright"])
+def test_spill_that_no_single_cell_shows_is_removed_once(header_of, values):
+    assert applied([header_of(values @ SPILL)]) == [True]
+    assert applied([header_of(values)]) == [False]
+
+
+def test_values_that_cannot_tell_are_a_question_unless_they_are_as_the_instrument_wrote_them(header_of):
+    raw = BRIGHT_TOGETHER @ SPILL
+    saved_again = {"$CYT": "LSRII", "flowCore_$P1Rmax": 262144}
+    for values in (raw, BRIGHT_TOGETHER):
+        with pytest.raises(InputError, match=r"(?s)unclear whether .*saved them again.*to own .* to none"):
+            applied([header_of(values, others=saved_again)])
+    assert applied([header_of(raw, others={"$CYT": "LSRII"})]) == [True]
+    assert applied([header_of(0.93 * raw.round(), others=saved_again)]) == [True]
 
 
 @pytest.mark.parametrize("error", [0.7, 1.3])

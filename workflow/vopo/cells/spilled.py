@@ -8,13 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vopo.arrays import Matrix, Vector
+from vopo.arrays import Indices, Matrix, Vector
+from vopo.cells.cofactors import estimate_cofactor
 from vopo.cells.header import Store
 
-_EVENTS = (2_000, 20_000)
+EVENTS_TO_BE_SURE = 20_000
+_FIRST_EVENTS = 2_000
 _FEWEST_CELLS = 10
 _ABOVE_BACKGROUND = 10  # the background's lower quartile is a third of its deviation, or more
 _MAJORITY = 3
+_FEWEST_FOR_GROUPS = 200
+_BEYOND_NOISE = 1.8  # for normal noise, the ratio in `_rise` is 1.47
+_SLIGHT = 0.15  # on the arcsinh scale
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,6 @@ class Evidence:
 
     @property
     def favours_raw(self) -> bool:
-        """Without evidence a file is raw, as the standard has it."""
         return self.raw >= _MAJORITY * self.compensated
 
     @property
@@ -54,7 +58,7 @@ class Evidence:
 
 def find_evidence(store: Store, columns: list[int], matrix: list[list[float]]) -> Evidence:
     """From a file's first events, and from more of them where those leave doubt."""
-    for count in _EVENTS:
+    for count in (_FIRST_EVENTS, EVENTS_TO_BE_SURE):
         values = store.first(count)[:, columns]
         evidence = weigh(values, np.array(matrix))
         if evidence.is_plainly_raw or evidence.is_plainly_compensated or len(values) < count:
@@ -66,9 +70,50 @@ def find_evidence(store: Store, columns: list[int], matrix: list[list[float]]) -
 def weigh(values: Matrix, spillover: Matrix) -> Evidence:
     values = values[np.isfinite(values).all(axis=1)].astype(float)
     spill = values - values @ np.linalg.inv(spillover)
-    receiving = np.flatnonzero(((spillover - np.eye(len(spillover))) > 0).any(axis=0))
+    receiving = _receiving(spillover)
     shares = [_shares_of_spill(values[:, column], spill[:, column]) for column in receiving]
     return Evidence(sum(map(_holds_spill, shares)), sum(map(_lacks_spill, shares)), len(receiving))
+
+
+def weigh_floors(values: Matrix, spillover: Matrix) -> Evidence:
+    """For spill that no single cell shows: do a channel's dimmest cells rise with it?
+
+    Here `receiving` counts only the channels that compensation would change more than slightly. `values` are finite.
+    """
+    if len(values) < _FEWEST_FOR_GROUPS:
+        return Evidence(0, 0, 0)
+    inverse = np.linalg.inv(spillover)
+    spills = values - values @ (inverse / inverse.diagonal())  # from the other channels alone
+    total = Evidence(0, 0, 0)
+    for column in _receiving(spillover):
+        observed = values[:, column]
+        spill = spills[:, column]
+        cofactor = estimate_cofactor(observed)
+        change = np.abs(np.arcsinh(observed / cofactor) - np.arcsinh((observed - spill) / cofactor))
+        if (rise := _rise(spill)) and np.quantile(change, 0.95) > _SLIGHT:
+            is_level_as_it_is = _is_level(observed, spill, rise)
+            is_level_without = _is_level(observed - spill, spill, rise)
+            total += Evidence(is_level_without > is_level_as_it_is, is_level_as_it_is > is_level_without, 1)
+    return total
+
+
+def _rise(spill: Vector) -> float:
+    """From the lower half of the cells to the top tenth. 0 where that is only the other detectors' noise."""
+    lowest, low, middle, high = np.quantile(spill, [0.05, 0.25, 0.5, 0.95])
+    return float(high - low) if high - low > _BEYOND_NOISE * (middle - lowest) else 0.0
+
+
+def _is_level(values: Vector, spill: Vector, rise: float) -> bool:
+    """Whether the dimmest values are surely about as high under much spill as under little."""
+    middle, high = np.quantile(spill, [0.5, 0.9])
+    under_much = values[spill >= high]
+    lowest, floor, low = np.quantile(under_much, [0.05, 0.1, 0.25])
+    error = 2 * (low - lowest) / np.sqrt(len(under_much))
+    return bool(abs(floor - np.quantile(values[spill <= middle], 0.1)) + 2 * error < rise / 3)
+
+
+def _receiving(spillover: Matrix) -> Indices:
+    return np.flatnonzero(((spillover - np.eye(len(spillover))) > 0).any(axis=0))
 
 
 def _shares_of_spill(observed: Vector, spill: Vector) -> Vector:
