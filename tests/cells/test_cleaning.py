@@ -122,6 +122,95 @@ def test_granulocytes_that_are_set_off_scale_stay(cleaned):
     assert_is_cleaned(file, cleaned(edited(file, **off_scale)))
 
 
+def planted(file, share, **levels):
+    """Some cells take these values, given as a median and the deviation of its logarithm."""
+    random = np.random.default_rng(0)
+    is_planted = (file.truth == CELL) & (random.random(len(file.truth)) < share)
+    channels = {
+        name: np.where(is_planted, np.minimum(random.lognormal(0, spread, len(is_planted)) * median, TOP), values)
+        for name, values in file.channels.items()
+        for median, spread in [levels.get(name.replace("-", "_"), (values, 0))]
+    }
+    return edited(file, **channels), is_planted
+
+
+OFF_SCALE = {
+    "tumour cells": {"FSC_A": (1e6, 0), "FSC_H": (1e6, 0), "FITC_A": (100, 0.3), "BV605_A": (3_000, 0.3)},
+    "eosinophils": {"SSC_A": (1e6, 0), "SSC_H": (1e6, 0), "PE_A": (400, 0.3), "BV605_A": (3_000, 0.3)},
+    "very bright cells": {"BV605_A": (1e6, 0), "APC_A": (4_000, 0.3), "PE_A": (100, 0.3)},
+}
+
+
+@pytest.mark.parametrize("kind", OFF_SCALE)
+@pytest.mark.parametrize("share", [0.005, 0.02, 0.08])
+def test_a_rare_population_that_is_wholly_off_scale_stays(cleaned, kind, share):
+    file, is_planted = planted(simulated(), share, **OFF_SCALE[kind])
+    assert kept_of(cleaned(file))[is_planted].mean() > 0.95
+
+
+@pytest.mark.parametrize("channel", ["SSC_A", "FSC_A", "PE_A"])
+@pytest.mark.parametrize("share", [0.002, 0.02])
+def test_cells_of_any_kind_that_an_accident_puts_off_scale_go(cleaned, channel, share):
+    file, is_planted = planted(simulated(), share, **{channel: (1e6, 0)})
+    assert not kept_of(cleaned(file))[is_planted].any()
+
+
+def with_beads(file, share, spread=0.06):
+    stains = [
+        name.replace("-", "_") for name, label in zip(file.channels, file.labels, strict=True) if label in MARKERS
+    ]
+    levels = {
+        name: (level, spread) for name, level in zip(stains, [9e4, 3e4, 1e6, 5e4, 2e4, 8e3, 4e4, 200], strict=True)
+    }
+    scatter = {"FSC_A": (45_000, 0.01), "FSC_H": (40_000, 0.01), "SSC_A": (2e5, 0.04), "SSC_H": (2e5, 0.04)}
+    return planted(file, share, **levels, **scatter, BV510_A=(200, 0.1))
+
+
+@pytest.mark.parametrize(("share", "spread"), [(0.004, 0.06), (0.05, 0.03), (0.05, 0.14), (0.6, 0.06)])
+def test_counting_beads_go(cleaned, share, spread):
+    file, is_bead = with_beads(simulated(), share, spread)
+    cells = cleaned(file)
+    assert kept_of(cells)[is_bead].mean() < 0.01
+    assert kept_of(cells)[(file.truth == CELL) & ~is_bead].mean() > 0.99
+
+
+def test_cells_that_are_bright_in_every_marker_are_no_beads(cleaned):
+    file, is_planted = with_beads(simulated(), 0.05, spread=0.25)
+    assert kept_of(cleaned(file))[is_planted].mean() > 0.95
+
+
+@pytest.mark.parametrize("instrument", ["flow", "mass"])
+def test_the_few_live_cells_of_a_dead_sample_are_found(cleaned, instrument):
+    file = simulated(instrument, only={"dead": 0.975})
+    is_kept = kept_of(cleaned(file))
+    assert is_kept[file.truth == "dead"].mean() < 0.005
+    assert is_kept[file.truth == CELL].mean() > 0.9
+
+
+def test_a_stain_of_living_cells_removes_the_unstained_once_the_panel_names_it(cleaned, surveyed):
+    file = simulated(only={"dead": 0.2})
+    calcein = np.where(file.truth == CELL, 30_000, 300) * np.random.default_rng(0).lognormal(0, 0.5, USUAL.events)
+    file = edited(file, labels={"BV510-A": "Calcein"}, **{"BV510-A": calcein})
+    assert any("perhaps BV510-A" in note for note in surveyed(file).notes)
+    assert removed_by(cleaned(file))["dead"] == 0
+    assert_is_cleaned(file, cleaned(file, [Marker("BV510-A", "viability", "ignore")]))
+
+
+@pytest.mark.parametrize("share_before", [0.15, 0.8])
+def test_a_flow_rate_that_was_turned_up_is_not_unstable(cleaned, share_before):
+    waits = np.random.default_rng(0).exponential(np.where(np.linspace(0, 1, USUAL.events) < share_before, 5, 1))
+    assert removed_by(cleaned(edited(simulated(only={}), Time=waits.cumsum())))["time"] == 0
+
+
+@pytest.mark.parametrize("slowing", [1, 6])
+def test_a_disturbance_that_holds_most_events_goes_if_the_acquisition_recovers(cleaned, slowing):
+    file = simulated(only={})
+    is_bad = np.abs(np.linspace(-1, 1, USUAL.events)) < 0.65
+    time = np.random.default_rng(0).exponential(np.where(is_bad, slowing, 1)).cumsum()
+    dimmed = {name: np.where(is_bad, 0.4, 1) * file.channels[name] for name in ("FITC-A", "PE-A")}
+    assert np.mean(kept_of(cleaned(edited(file, Time=time, **dimmed))) != is_bad) > 0.98
+
+
 def test_lymphocytes_a_third_of_the_size_of_the_other_cells_are_not_debris(cleaned):
     file = simulated(tissue="leukaemia", only={"debris": 0.1})
     scale = np.where(file.channels["FSC-A"] > 1.35 * np.quantile(file.channels["FSC-A"], 0.15), 1, 0.62)

@@ -51,7 +51,8 @@ def load_cells(path: Path, reading: Reading, rows: Indices | None = None) -> Cel
             raise InputError(f"{path}: no event is in cells.population. Correct its gates, or leave the sample out.")
     capacity = header.store.capacity() if rows is None else len(rows)
     plan = reading.cleaning if is_first_reading else None
-    cleaner = Cleaner(header, plan, reading.columns, capacity) if plan else None
+    is_as_stored = reading.transform == "none"
+    cleaner = Cleaner(header, plan, reading.columns, capacity, may_be_transformed=is_as_stored) if plan else None
     values = np.empty((capacity, len(reading.columns)), np.float32)
     is_cell = np.zeros(capacity, bool)
     events = cells = non_finite = 0
@@ -69,7 +70,7 @@ def load_cells(path: Path, reading: Reading, rows: Indices | None = None) -> Cel
         raise no_cells(path, events, non_finite)
 
     values = values[:cells]
-    cleaning = cleaner.judge(values, may_be_transformed=reading.transform == "none") if cleaner else no_cleaning(cells)
+    cleaning = cleaner.judge(values) if cleaner else no_cleaning(cells)
     del cleaner
     if cleaning.removed.any():
         if not cleaning.is_kept.any():

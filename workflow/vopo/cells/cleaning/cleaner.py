@@ -7,6 +7,7 @@ import numpy as np
 
 from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.cells.cleaning import mass, scatter
+from vopo.cells.cleaning.counting_beads import find_counting_beads
 from vopo.cells.cleaning.density import quantile
 from vopo.cells.cleaning.margins import Margins
 from vopo.cells.cleaning.stability import judge_stability
@@ -24,17 +25,17 @@ from vopo.cells.cleaning.steps import (
     level,
     take,
 )
-from vopo.cells.cleaning.viability import find_dead
+from vopo.cells.cleaning.viability import find_dead, find_unlit
 from vopo.cells.cleaning.views import POINTS, GateViews, View, collect_views
 from vopo.cells.header import Channel, Header
 from vopo.cells.names import marker_of
+from vopo.cells.scales import TRANSFORMED_TOP
 
 SAMPLE = 10_000
 FEWEST_EVENTS = 100
 _BLOCK = 2**14
-_SCATTER = (Role.FORWARD, Role.SIDE, Role.PULSE_AREA, Role.PULSE_HEIGHT)
-_STAINS = (Role.VIABILITY, Role.DNA, *BEAD_MASSES)
-_TRANSFORMED_TOP = 15
+_SIZES = (Role.FORWARD, Role.PULSE_AREA, Role.PULSE_HEIGHT)
+_STAINS = (Role.VIABILITY, Role.VITALITY, Role.DNA, *BEAD_MASSES)
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,9 @@ def no_cleaning(events: int) -> Cleaning:
 class Cleaner:
     """Is shown the events that passed the user's own gates, a block at a time, and then judges them."""
 
-    def __init__(self, header: Header, plan: CleaningPlan, markers: list[int], capacity: int) -> None:
+    def __init__(
+        self, header: Header, plan: CleaningPlan, markers: list[int], capacity: int, *, may_be_transformed: bool
+    ) -> None:
         """`markers` are the columns that are clustered."""
         self._header = header
         self._plan = plan
@@ -62,11 +65,14 @@ class Cleaner:
         self.columns = sorted({*plan.columns.values(), *gated})
         self._measures = np.empty((len(self.columns), capacity), np.float32)
         self._count = 0
-        watched = {*markers, *(plan.columns[role] for role in _SCATTER if role in plan.columns)}
-        watched -= {plan.columns.get(Role.TIME)}
+        self._may_be_transformed = may_be_transformed
+        self._stains = [place for place, column in enumerate(markers) if column not in self.columns]
+        sizes = [plan.columns[role] for role in _SIZES if role in plan.columns]
+        side = [plan.columns[Role.SIDE]] if Role.SIDE in plan.columns else []
+        watched = {*markers, *sizes, *side} - {plan.columns.get(Role.TIME)}
         self._margins = None
         if Step.MARGINS in plan.steps and watched:
-            self._margins = Margins(header, sorted(watched), can_saturate=not plan.is_mass)
+            self._margins = Margins(header, sorted(watched), sizes, capacity, can_saturate=not plan.is_mass)
 
     def note(self, raw: Matrix, measures: Matrix) -> None:
         """The same events as stored, and as the compensated values of `columns`."""
@@ -76,17 +82,21 @@ class Cleaner:
         self._count += len(raw)
 
     @np.errstate(all="ignore")
-    def judge(self, cells: Matrix, *, may_be_transformed: bool) -> Cleaning:
+    def judge(self, cells: Matrix) -> Cleaning:
         """`cells` holds the transformed markers of the events that were shown."""
-        events = self._events(may_be_transformed)
+        events = self._events()
         is_kept = np.ones(self._count, bool)
         is_finite = np.ones(self._count, bool)
+        self._is_spared = np.zeros(self._count, bool)
         for values in events.values():
             is_finite &= np.isfinite(values)
         removed = np.zeros(len(Step), np.int64)
         views = []
         for number, step in enumerate(Step):
-            rows = _sample_for(step, is_kept & is_finite)
+            is_left = is_kept & is_finite
+            if step in (Step.DEBRIS, Step.DOUBLETS):  # to which a pile at the top would be a peak of sizes
+                is_left &= ~self._is_spared
+            rows = _sample_for(step, is_left)
             if decision := self._decide(step, events, cells, rows, is_kept, is_finite):
                 cut, is_removed = decision
                 removed[number] = np.count_nonzero(is_removed & is_kept)
@@ -104,29 +114,43 @@ class Cleaner:
             return None
         sample = take(events, rows)
         if step is Step.MARGINS:
-            is_extreme = self._margins.removed(is_kept) if self._margins else np.zeros(self._count, bool)
-            is_extreme |= ~is_finite | _has_impossible_scatter(events, sample)
+            is_extreme = ~is_finite | _has_impossible_scatter(events, sample)
+            if self._margins:
+                is_off_scale, self._is_spared = self._margins.judge(is_kept)
+                is_extreme |= is_off_scale
             return Cut(None, *self._plane(sample, cells, rows)), is_extreme
         if len(rows) < FEWEST_EVENTS:
             return None
         if step is Step.TIME:
             return self._unstable(sample, cells, rows) if Role.TIME in sample else None
+        if step is Step.BEADS and not self._plan.is_mass:
+            return self._counting_beads(sample, cells, rows)
         cut = self._find(step, sample, cells, rows)
         return (cut, self._in_blocks(cut.removes, events)) if cut else None
 
     def _find(self, step: Step, sample: Events, cells: Matrix, rows: Indices) -> Cut | None:
         if step is Step.DEAD:
-            return find_dead(sample, is_mass=self._plan.is_mass)
+            return find_unlit(sample) if Role.VITALITY in sample else find_dead(sample, is_mass=self._plan.is_mass)
         if step is Step.BEADS:
             return mass.find_beads(sample)
         if self._plan.is_mass:
             return mass.find_debris(sample) if step is Step.DEBRIS else mass.find_doublets(sample)
         if step is Step.DOUBLETS:
             return scatter.find_doublets(sample)
-        stains = [place for place, column in enumerate(self._markers) if column not in self.columns]
-        return scatter.find_debris(sample, cells.take(rows, axis=0).take(stains, axis=1))
+        return scatter.find_debris(sample, cells.take(rows, axis=0).take(self._stains, axis=1))
 
-    def _events(self, may_be_transformed: bool) -> Events:
+    def _counting_beads(self, sample: Events, cells: Matrix, rows: Indices) -> tuple[Cut, Mask] | None:
+        """None without beads, so that most files get no figure of this step."""
+        if Role.SIDE not in sample or self._may_be_transformed:  # on an unknown scale, cells could seem as alike
+            return None
+        stains = cells.take(rows, axis=0).take(self._stains, axis=1)
+        if not (kinds := find_counting_beads(stains, sample[Role.SIDE])):
+            return None
+        blocks = (cells[start : start + _BLOCK, self._stains] for start in range(0, self._count, _BLOCK))
+        is_bead = np.concatenate([np.any([beads.holds(block) for beads in kinds], axis=0) for block in blocks])
+        return Cut(None, axis_of(sample, Role.SIDE), Axis("Mean of the markers*", np.abs(stains).mean(axis=1))), is_bead
+
+    def _events(self) -> Events:
         """Without the channels that hold nothing."""
         events = {}
         for role, column in self._plan.columns.items():
@@ -134,7 +158,7 @@ class Cleaner:
             some = values[:: len(values) // SAMPLE + 1]
             finite = some[np.isfinite(some)]
             if len(finite) > len(some) / 2 and (np.ptp(finite) > 0 or role in BEAD_MASSES):
-                is_transformed = may_be_transformed and role in _STAINS and finite.max() <= _TRANSFORMED_TOP
+                is_transformed = self._may_be_transformed and role in _STAINS and finite.max() <= TRANSFORMED_TOP
                 events[role] = ION_COFACTOR * np.sinh(values) if is_transformed else values
         return events
 

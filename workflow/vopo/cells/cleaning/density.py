@@ -104,3 +104,9 @@ def quantile(values: Matrix, shares: float | list[float]) -> Any:
 def spread(values: Vector) -> float:
     """The standard deviation that the middle half of the values suggests."""
     return float(quantile(np.abs(values - quantile(values, 0.5)), 0.5) / _MAD_IN_DEVIATIONS)
+
+
+def distances(first: Matrix, second: Matrix) -> Matrix:
+    """From each row of one to each of the other, as a root mean square. SciPy's would cost every job its import."""
+    squares = np.square(first).sum(axis=1)[:, None] + np.square(second).sum(axis=1) - 2 * first @ second.T
+    return np.asarray(np.sqrt(np.maximum(squares, 0) / max(first.shape[1], 1)))

@@ -7,7 +7,16 @@ from vopo.cells.cleaning.steps import BEAD_MASSES, CleaningPlan, OwnGate, Role, 
 from vopo.cells.header import Channel, Header
 from vopo.cells.kinds import Kind, Kinds, channel_kinds, kind_of
 from vopo.cells.matching import find_marker
-from vopo.cells.names import detector, fold, is_compensated, is_mass_cytometry, marker_of, metal_of, without_pulse
+from vopo.cells.names import (
+    antigens_in,
+    detector,
+    fold,
+    is_compensated,
+    is_mass_cytometry,
+    marker_of,
+    metal_of,
+    without_pulse,
+)
 from vopo.cells.pulses import pulse
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.project.panel import Marker
@@ -17,7 +26,6 @@ _SIDE = re.compile(r"(?<![a-z])(?:[VBRY]|UV)?SSC|^SS(?![a-z])|BSC|side", re.IGNO
 # Instruments name a detector for these dyes whatever it is used for.
 _DETECTOR_DYES = {"7aad", "dapi", "pi"}
 _USUAL_METALS = {"Rh103", "Pt194", "Pt195", "Pt198"}
-_STAINS_THE_LIVING = re.compile("calcein", re.IGNORECASE)
 
 
 def chosen_steps(setting: Sequence[str]) -> list[str]:
@@ -36,7 +44,8 @@ def plan_cleaning(header: Header, panel: list[Marker], steps: Sequence[str], own
     is_mass = is_mass_cytometry(header.channels)
     channels = _mass_channels(kinds) if is_mass else _scatter_channels(kinds)
     channels[Role.TIME] = _clock(kinds)
-    channels[Role.VIABILITY] = _viability(header, kinds, panel)
+    if stain := _viability(header, kinds, panel):
+        channels[Role.VITALITY if _stains_the_living(stain) else Role.VIABILITY] = stain
     return CleaningPlan(
         steps=[step for step in steps if step not in own],
         columns={role.value: header.channels.index(channel) for role, channel in channels.items() if channel},
@@ -48,10 +57,9 @@ def plan_cleaning(header: Header, panel: list[Marker], steps: Sequence[str], own
 def cleaning_notes(headers: Sequence[Header], plans: Sequence[CleaningPlan | None]) -> Iterator[str]:
     """What a user would otherwise take for granted: which files can lose their dead cells, and by which channel."""
     planned = [(header, plan) for header, plan in zip(headers, plans, strict=True) if plan and Step.DEAD in plan.steps]
-    lacking = [header for header, plan in planned if Role.VIABILITY not in plan.columns]
-    stained = [
-        header.channels[plan.columns[Role.VIABILITY]] for header, plan in planned if Role.VIABILITY in plan.columns
-    ]
+    columns = [(header, plan.columns.get(Role.VIABILITY, plan.columns.get(Role.VITALITY))) for header, plan in planned]
+    lacking = [header for header, column in columns if column is None]
+    stained = [header.channels[column] for header, column in columns if column is not None]
     if stained:
         yield f"Dead cells are told by {listed(dict.fromkeys(channel.name for channel in stained), 3)}."
     if lacking and (stained or any({Role.FORWARD, Role.DNA} & set(plan.columns) for _, plan in planned)):
@@ -65,13 +73,19 @@ def cleaning_notes(headers: Sequence[Header], plans: Sequence[CleaningPlan | Non
 
 
 def _unsure_viability(header: Header) -> list[Channel]:
-    """Unlabelled channels that often hold a viability stain, but may hold a marker, or what spills from one."""
+    """Channels that often hold a viability stain, but may hold a marker or what spills from one, or track a cell."""
     return [
         channel
         for channel in header.channels
         if (_is_bare_detector(channel) and fold(channel.label) in ("", fold(channel.name)))
         or (metal_of(channel) in _USUAL_METALS and not marker_of(channel))
+        or (_stains_the_living(channel) and kind_of(channel) is Kind.STAIN and not antigens_in(channel.label))
     ]
+
+
+def _stains_the_living(channel: Channel) -> bool:
+    """A detector may be named for calcein and hold another dye, so a label has the last word."""
+    return "calcein" in fold(channel.label or channel.name)
 
 
 def _is_bare_detector(channel: Channel) -> bool:
@@ -151,21 +165,22 @@ def _viability(header: Header, kinds: Kinds, panel: list[Marker]) -> Channel | N
         is_commonest_platinum = metal_of(channel) == "Pt195"
         return (
             measure != "width",
+            not _stains_the_living(channel),
             not _is_bare_detector(channel),
             is_compensated(channel.name),
             measure != "height",
             is_commonest_platinum,
         )
 
-    usable = [channel for channel in candidates if not _STAINS_THE_LIVING.search(" ".join(channel))]
-    return max(usable, key=preference, default=None)
+    return max(candidates, key=preference, default=None)
 
 
 def _unlabelled_columns(header: Header, name: str) -> list[int]:
     return [
         column
         for column, channel in enumerate(header.channels)
-        if channel.name == name and (not marker_of(channel) or kind_of(channel) is not Kind.STAIN)
+        if channel.name == name
+        and (not marker_of(channel) or kind_of(channel) is not Kind.STAIN or _stains_the_living(channel))
     ]
 
 

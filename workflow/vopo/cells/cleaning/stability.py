@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,8 @@ _GOLDEN_RATIO = (1 + 5**0.5) / 2
 _LEAST_SHIFT = 0.12  # in mean rank, which runs from 0 to 1
 _SIGNIFICANT = 6
 _NOTICEABLE = 3
+_SHORTEST_SETTING = 4  # bins
+_SHARE_AT_THE_ENDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -90,10 +93,21 @@ def _unstable_events(intervals: Vector, ranks: Matrix, is_mass: bool) -> Mask:
     waits = np.add.reduceat(intervals, edges[:-1]) / np.diff(edges)
     means = np.array([np.einsum("ij->j", ranks[start:end]) for start, end in pairwise(edges)]) / np.diff(edges)[:, None]
 
-    usual_wait = _usual_wait(waits, size)
-    is_off_rate = _off_rate_bins(np.log(waits / usual_wait), size, is_mass)
-    usual = _usual_signal(means[~is_off_rate], noise=ranks[:: bins // _FEWEST_BINS].std(axis=0) / np.sqrt(size))
-    is_bad = _without_islands(is_off_rate | _shifted_bins(means, usual))
+    noise = ranks[:: bins // _FEWEST_BINS].std(axis=0) / np.sqrt(size)
+
+    def compare(is_model: Mask) -> _Comparison:
+        usual_wait = _usual_wait(waits[is_model], size)
+        slowness = np.log(waits / usual_wait)
+        is_off_rate = _off_rate_bins(slowness, size, is_mass)
+        usual = _usual_signal(means[is_model & ~is_off_rate], noise)
+        is_shifted = _shifted_bins(means, usual)
+        is_off_rate &= ~_other_settings(is_off_rate, is_shifted, slowness, size)
+        return _Comparison(usual_wait, usual, is_off_rate, _without_islands(is_off_rate | is_shifted))
+
+    usual_wait, usual, is_off_rate, is_bad = compare(np.ones(bins, bool))
+    # A disturbance may hold most events. Then the usual state is the one that the acquisition began in and returned to.
+    if (is_end := _like_ends(is_bad, waits, means)).any():
+        usual_wait, usual, is_off_rate, is_bad = compare(is_end)
 
     def gains(first: int, last: int, like: int) -> Vector:
         """Over these bins, the running sum of each event's log odds of belonging with the bin `like`."""
@@ -114,6 +128,29 @@ def _unstable_events(intervals: Vector, ranks: Matrix, is_mass: bool) -> Mask:
         end = edges[last - 1] + gains(last - 1, min(last + 1, bins), like_end).argmax()
         is_unstable[start:end] = True
     return is_unstable
+
+
+def _like_ends(is_bad: Mask, waits: Vector, means: Matrix) -> Mask:
+    """The bad stretches at a file's start and end, if they are long, and alike in rate and signal."""
+    is_end = np.zeros_like(is_bad)
+    if is_bad[0] and is_bad[-1] and not is_bad.all():
+        start = slice(is_bad.argmin())
+        end = slice(len(is_bad) - is_bad[::-1].argmin(), None)
+        shift = np.abs(np.median(means[start], axis=0) - np.median(means[end], axis=0)).max()
+        slowing = abs(np.log(np.median(waits[start]) / np.median(waits[end])))
+        is_end[start] = is_end[end] = shift < _LEAST_SHIFT / 2 and slowing < _STEADY_RATE
+    return is_end & (is_end.mean() >= _SHARE_AT_THE_ENDS)
+
+
+def _other_settings(is_off_rate: Mask, is_shifted: Mask, slowness: Vector, size: float) -> Mask:
+    """Where the operator had chosen another flow rate: level up to an end of the file, and with the usual signal."""
+    is_setting = np.zeros_like(is_off_rate)
+    for first, last in _stretches(is_off_rate):
+        if last - first >= _SHORTEST_SETTING and (first == 0 or last == len(slowness)):
+            own = slowness[first:last]
+            is_level = np.abs(own - np.median(own)) < _STEADY_RATE + 2 / np.sqrt(size)
+            is_setting[first:last] = np.mean(is_level) >= 0.75 and not is_shifted[first:last].any()
+    return is_setting
 
 
 def _off_rate_bins(slowness: Vector, size: float, is_mass: bool) -> Mask:
@@ -151,6 +188,15 @@ class _UsualSignal:
         shift = shifted - self.mean
         weights = np.where(np.abs(shift) > _NOTICEABLE * self.deviation, shift / (self.deviation**2 * size), 0)
         return np.asarray((ranks - self.mean - shift / 2) @ weights)
+
+
+class _Comparison(NamedTuple):
+    """Of all bins with some of them."""
+
+    usual_wait: float
+    usual: _UsualSignal
+    is_off_rate: Mask
+    is_bad: Mask
 
 
 def _usual_signal(means: Matrix, noise: Vector) -> _UsualSignal:

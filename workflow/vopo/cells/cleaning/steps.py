@@ -29,6 +29,8 @@ class Role(StrEnum):
     PULSE_WIDTH = "pulse width"
     SIDE_HEIGHT = "side scatter's height"
     VIABILITY = "viability"
+    VITALITY = "vitality"
+    """A stain of living cells."""
     DNA = "DNA"
     LENGTH = "event length"
     CENTER = "center"

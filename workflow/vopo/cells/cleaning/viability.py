@@ -10,6 +10,7 @@ from vopo.cells.cleaning.steps import ION_COFACTOR, Axis, Cut, Events, Role, axi
 
 _SUBSTANTIAL = 0.04
 _FEWEST_EVENTS = 30
+_FEWEST_SURVIVORS = 0.003
 _RESOLUTION = 0.12
 # How many times brighter than the dimmest cells live ones may be, as logarithms.
 _OF_ONE_SIZE = np.log(6)
@@ -35,6 +36,8 @@ def find_dead(events: Events, *, is_mass: bool) -> Cut | None:
     if Role.VIABILITY not in events:
         return None
     stain = events[Role.VIABILITY]
+    if cut := _all_but_survivors(events, is_mass):
+        return cut
     cofactor = ION_COFACTOR if is_mass else _noise(stain)
     brightness = np.arcsinh(stain / cofactor)
     density = Density.of(brightness, _RESOLUTION)
@@ -46,8 +49,49 @@ def find_dead(events: Events, *, is_mass: bool) -> Cut | None:
     if is_mass:  # a few ions are background, however many times none they are
         ceiling = max(ceiling, np.arcsinh(_DIMMEST_DEAD_IONS / ION_COFACTOR))
     most = float(cofactor * np.sinh(_boundary(density, ceiling).most))
-    x = axis_of(events, Role.DNA, ION_COFACTOR) if Role.DNA in events else Axis("Event", np.arange(len(stain)))
-    return Cut(lambda events: events[Role.VIABILITY] > most, x, y, level(most))
+    return Cut(lambda events: events[Role.VIABILITY] > most, _size_axis(events, stain), y, level(most))
+
+
+def find_unlit(events: Events) -> Cut:
+    """With a stain of living cells, such as calcein, the dead are a peak far below the brightest."""
+    stain = events[Role.VITALITY]
+    cofactor = max(1e-3 * float(quantile(stain, 0.99)), -2 * float(quantile(stain, 0.01)), 1e-9)
+    density = Density.of(np.arcsinh(stain / cofactor), _RESOLUTION)
+    floor = _substantial(density)[-1].position - _OF_ANY_SIZE
+    dead = [peak.position for peak in density.peaks if peak.position < floor]
+    live = next(peak for peak in density.peaks if peak.position >= floor)
+    far = live.position - max(_FAR, _FAR_DEVIATIONS * live.left)
+    least = float(cofactor * np.sinh(density.valley(dead[-1], live.position) if dead else far))
+    y = axis_of(events, Role.VITALITY, cofactor)
+    return Cut(lambda events: events[Role.VITALITY] < least, _size_axis(events, stain), y, level(least))
+
+
+def _all_but_survivors(events: Events, is_mass: bool) -> Cut | None:
+    """In a sample that has nearly all died, the live cells are too few to set the scale.
+
+    They lie around zero, beyond a gap, and are no smaller than the rest. Red cells and scraps are smaller.
+    """
+    stain = events[Role.VIABILITY]
+    usual = float(quantile(stain, 0.5))
+    far_below = usual / np.exp(_OF_ANY_SIZE)
+    is_dim = stain < far_below
+    dim = np.count_nonzero(is_dim)
+    size = events.get(Role.FORWARD, events.get(Role.DNA))
+    if size is None or not max(_FEWEST_SURVIVORS * len(stain), _FEWEST_EVENTS / 2) <= dim < _SUBSTANTIAL * len(stain):
+        return None
+    is_apart = np.count_nonzero(stain < usual / 5) < 1.25 * dim and quantile(stain[is_dim], 0.1) > -far_below
+    smallest = quantile(size, 0.25 if is_mass else 0.5)  # death lowers scatter, and leaves the DNA
+    if not is_apart or np.median(size[is_dim]) < smallest or (is_mass and usual < 2 * _DIMMEST_DEAD_IONS):
+        return None
+    most = usual / 8
+    y = axis_of(events, Role.VIABILITY, far_below / 5)
+    return Cut(lambda events: events[Role.VIABILITY] > most, _size_axis(events, stain), y, level(most))
+
+
+def _size_axis(events: Events, stain: Vector) -> Axis:
+    if Role.FORWARD in events:
+        return axis_of(events, Role.FORWARD)
+    return axis_of(events, Role.DNA, ION_COFACTOR) if Role.DNA in events else Axis("Event", np.arange(len(stain)))
 
 
 def _by_size(events: Events, brightness: Vector, dimmest: Peak, y: Axis) -> Cut:
