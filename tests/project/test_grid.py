@@ -150,7 +150,10 @@ def test_the_decimal_mark_is_decided_from_all_the_numbers(texts, separator, expe
     assert parse_numbers(with_decimal_points(texts, "t", separator), "t") == pytest.approx(expected, nan_ok=True)
 
 
-@pytest.mark.parametrize(("texts", "separator"), [(["1,234"], "\t"), (["1.234", "950"], ";"), (["1.5", "2,5"], ",")])
+@pytest.mark.parametrize(
+    ("texts", "separator"),
+    [(["1,234"], "\t"), (["1.234", "950"], ";"), (["1.400", "620"], "\t"), (["1.5", "2,5"], ",")],
+)
 def test_an_ambiguous_number_is_not_guessed(texts, separator):
     with pytest.raises(InputError, match=texts[0]):
         parse_numbers(texts, "t", separator)

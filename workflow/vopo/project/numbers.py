@@ -38,8 +38,11 @@ def is_number(text: str) -> bool:
 def decimal_mark(texts: Iterable[str], where: str, separator: str = "") -> str:
     """The decimal mark that fits all these texts. `separator` is the file's, and `where` names it in an error."""
     point = comma = either = ""  # the first text that only a point fits, that only a comma fits, and that both do
+    longest_whole = 0
     for text in texts:
-        if "," in text or ("." in text and not point):
+        if not point and text.isdecimal():
+            longest_whole = max(longest_whole, len(text))
+        elif "," in text or ("." in text and not point):
             fits_point = _NUMBER["."].fullmatch(text)
             fits_comma = _NUMBER[","].fullmatch(text)
             if fits_point and fits_comma:
@@ -54,7 +57,8 @@ def decimal_mark(texts: Iterable[str], where: str, separator: str = "") -> str:
         return "," if comma else "."
     # Spreadsheets separate by commas where the mark is a point, and by semicolons where it is a comma.
     usual = "," if separator == ";" else "."
-    if usual not in either and separator != ",":
+    seem_thousands = separator == "\t" and longest_whole == 3  # as 1.400 does beside 620
+    if (usual not in either and separator != ",") or seem_thousands:
         raise InputError(
             f'{where}: "{either}" could be a decimal or a number of thousands.\n'
             "Save the table as xlsx, or as comma-separated text with decimal points and no thousands separators."
