@@ -18,6 +18,7 @@ import pytest
 import yaml
 
 from projects import BIN, REPOSITORY, VERDICTS, edit_config, make_project, numbers_of, vopo
+from tube_projects import rows_of, write_tubes
 from vopo.cli.stages import stages_by_rule
 from vopo.planning.check import check_project
 from vopo.planning.jobs import plan_jobs
@@ -299,10 +300,14 @@ def test_the_profile_groups_only_rules_that_exist():
     assert set(profile["groups"].values()) == profile["group-components"].keys()
 
 
-def test_a_group_may_hold_jobs_that_need_each_other(cluster, study):
-    cluster.run(study, "--until", "pool", "--groups", "cluster=cluster", "pool=cluster", "--latency-wait", "1")
+def test_a_group_may_hold_jobs_that_need_each_other_and_those_of_a_tubes_own_folders(cluster, tmp_path):
+    small = {"clustering": {"centers": 10}, "metaclustering": {"solutions": 1, "clusters": 3}}
+    study = write_tubes(tmp_path / "study", rows_of(), **small)
+    targets = ["results/tubes/T/features/frequency.tsv", "work/analyses/main/sources/B/selected.npz"]
+    groups = [f"{rule}=cluster" for rule in ("cluster", "pool", "metacluster", "features", "feature_table", "select")]
+    cluster.run(study, *targets, "--groups", *groups, "--latency-wait", "1")
     assert len(cluster.requests()) == 1
-    assert any(study.glob("work/sources/*/pool.npz"))
+    assert all((study / target).exists() for target in targets)
 
 
 def test_ctrl_c_cancels_the_submissions(cluster, study):

@@ -11,6 +11,7 @@ import yaml
 from cells.made_files import spillover_keyword
 from projects import edit_config, edit_text, jobs_to_run, read_rows, vopo
 from small_project import write, write_sheet
+from tube_projects import PANELS, rows_of, write_file, write_rows
 from vopo.cells.load import load_cells
 from vopo.cells.survey import read_like_cohort
 from vopo.cli.main import main
@@ -18,6 +19,7 @@ from vopo.errors import InputError
 from vopo.jobs.code import _all_imported, script_of
 from vopo.jobs.lease import RUN_VARIABLE, Lease
 from vopo.planning.check import check_project
+from vopo.planning.new_project import from_folder, write_project
 from vopo.workspaces import workspace
 from vopo.workspaces.cohort import open_samples
 from workspaces.made_workspaces import (
@@ -214,12 +216,33 @@ def test_where_files_had_their_own_gates_a_new_one_needs_its_workspace(lab):
     assert np.array_equal(read_new(project, lab / "s09.fcs", own), np.flatnonzero(events[:, FSC] >= 300))
 
 
-def test_a_run_counts_what_is_outside_and_its_model_gates_new_files(lab):
+def in_two_tubes(lab):
+    """The first four files are the tube T, with the usual gates. The rest are the same subjects' B."""
+    files = " ".join(f"../fcs/s{number:02}.fcs" for number in range(FILES))
+    columns = {"group": "a b " * 4, "subject": "p q r s " * 2, "tube": "T " * 4 + "B " * 4}
+    write_sheet(lab / "config/samples.tsv", file=files, **columns)
+    write_flowjo(lab / "T.wsp", *map(gated, range(4)))
+    write_flowjo(lab / "B.wsp", *(gated(number, bound=400, live="Large") for number in range(4, FILES)))
+    edit_config(lab, lambda config: config.update(panel=dict.fromkeys("TB", "config/panel.tsv")))
+    edit_config(lab, lambda config: config["cells"].update(workspace="{tube}.wsp"))
+    edit_config(lab, lambda config: config["cells"].update(population={"T": "Live", "B": "Large"}))
+    edit_config(lab, lambda config: config["analyses"]["cells"].update(where={"tube": "T"}))
+
+
+def test_populations_by_tube_are_given_for_every_tube(lab):
+    in_two_tubes(lab)
+    edit_config(lab, lambda config: config["cells"]["population"].pop("B"))
+    with pytest.raises(InputError, match="given for T, and there are panels for T, B"):
+        check_project(lab)
+
+
+def test_a_run_counts_what_is_outside_each_tubes_population_and_its_model_gates_new_files(lab):
+    in_two_tubes(lab)
     model = "results/analyses/cells/model.vopo"
     targets = [model, "results/cells.tsv"]
     vopo("run", lab, *targets, "--cores", "1")
     outside = [int(row["outside_population"]) for row in read_rows(lab / "results/cells.tsv")]
-    assert outside == [(events_of(number)[:, FSC] < 500).sum() for number in range(FILES)]
+    assert outside == [(events_of(number)[:, FSC] < bound).sum() for number, bound in enumerate([500] * 4 + [400] * 4)]
 
     events = write_events(lab / "s09.fcs", 9)
     own = write_flowjo(lab / "new.wsp", gated(9, bound=300))
@@ -227,7 +250,7 @@ def test_a_run_counts_what_is_outside_and_its_model_gates_new_files(lab):
         assert main(list(map(str, ["predict", lab / model, lab / "s09.fcs", "--out", lab / "p.tsv", *options]))) == 0
         assert int(read_rows(lab / "p.tsv")[0]["cells"]) == (events[:, FSC] >= bound).sum()
 
-    write_gates(lab, s00=gated(0, bound=510), s01=gated(1, bright=2000))
+    write_flowjo(lab / "T.wsp", gated(0, bound=510), gated(1, bright=2000), gated(2), gated(3))
     assert jobs_to_run(lab)["cluster"] == 1
 
 
@@ -242,6 +265,18 @@ def test_init_lists_the_populations_and_takes_the_last_before_they_branch(lab, c
     assert main(["init", str(lab / "q"), *sources]) == 0
     assert "CD4+  (median " in capsys.readouterr().out
     assert np.allclose(check_project(lab / "q").tables["group"].values[0], shares(0))
+
+
+def test_init_takes_a_population_that_every_tube_has(tmp_path):
+    rows = rows_of()[:-1]
+    samples = []
+    for seed, row in enumerate(rows):
+        file = write_file(tmp_path / f"fcs/{row['sample']}.fcs", PANELS[row["tube"]], seed)
+        lineage = population(row["tube"], rectangle("Nd143Di", min=0))
+        samples.append(sample(file.name, population("Live", rectangle("Nd142Di", min=0), lineage), events=60))
+    sheet, gates = write_rows(tmp_path / "sheet.tsv", rows), write_flowjo(tmp_path / "gates.wsp", *samples)
+    write_project(tmp_path, from_folder(tmp_path, tmp_path / "fcs", sheet, {}, gates))
+    assert check_project(tmp_path).config["cells"]["population"] == "Live"
 
 
 def test_init_does_not_take_a_rare_subset_for_the_cells(lab):

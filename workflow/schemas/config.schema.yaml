@@ -72,8 +72,9 @@ properties:
         description: A FlowJo 10 workspace or a Gating-ML 2.0 file with your own gates. It needs the extra `workspace`.
         type: string
       population:
-        description: "The workspace's population that is to be used, by its name or the end of its path: `Singlets/Live`."
-        type: string
+        description: "The workspace's population that is to be used, by its name or the end of its path: `Singlets/Live`. Or one for each tube: `{T: CD3+, B: CD19+}`."
+        type: [string, object]
+        additionalProperties: {type: string, minLength: 1}
       compensate:
         description: "`auto` applies each file's spillover matrix unless the file is already compensated; `own` applies it whatever the values look like; `none` applies nothing; anything else is the path of your own matrix."
         type: string

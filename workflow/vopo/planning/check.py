@@ -21,14 +21,14 @@ from vopo.project.problems import Problems
 from vopo.project.sample_files import locate_files
 from vopo.project.sheet import Sheet, read_sheet
 from vopo.project.summary import counted, describe_design, describe_size, spread
-from vopo.project.tubes import check_tube_has_panels
+from vopo.project.tubes import check_tube_settings
 from vopo.tables import table as gated
 
 
 def check_project(directory: Path, overrides: Settings | None = None) -> CheckedProject:
     """Read headers and first events, and the whole of a file only if it may have too few cells. Write nothing."""
     config = load_config(directory, overrides)
-    check_tube_has_panels(config)
+    check_tube_settings(config)
     problems = Problems()
     if "cohort" in config:
         _check_cohort(directory, config)

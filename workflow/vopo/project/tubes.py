@@ -22,16 +22,26 @@ def tube_column(config: Settings) -> str:
     return str(config.get("tube", "tube")) if isinstance(config["panel"], dict) else ""
 
 
-def check_tube_has_panels(config: Settings) -> None:
+def check_tube_settings(config: Settings) -> None:
     if "tube" in config and not tube_column(config):
         raise InputError(
             "`tube` needs a panel for each tube: `panel: {T: config/panel_T.tsv, B: config/panel_B.tsv}`.\n"
             f"To join files that share one panel, remove it and write `join: {quoted(config['tube'])}` in the analysis."
         )
+    populations = config["cells"].get("population")
+    if isinstance(populations, dict) and populations.keys() != panel_paths(config).keys():
+        panels = f"there are panels for {listed(config['panel'])}" if tube_column(config) else "there is one panel"
+        raise InputError(
+            f"cells.population is given for {listed(populations) or 'no tube'}, and {panels}.\n"
+            "Give one name for all files, or one for each tube."
+        )
 
 
 def cell_settings(config: Settings, tube: str) -> Settings:
-    return {key: value.replace("{tube}", tube) if key in _PER_TUBE else value for key, value in config["cells"].items()}
+    cells = dict(config["cells"])
+    for key in cells.keys() & _PER_TUBE:
+        cells[key] = cells[key][tube] if isinstance(cells[key], dict) else cells[key].replace("{tube}", tube)
+    return cells
 
 
 def named_files(config: Settings) -> list[str]:
