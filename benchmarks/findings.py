@@ -49,6 +49,9 @@ class Study:
     """Two, which hold 75% and 25% of the cases."""
     dropout: bool = False
     """Cases miss half of their later visits, and controls a tenth."""
+    cells_of_cases: int = CELLS
+    rarity: float = 1
+    """The rare population is so many times rarer than 1%."""
     staining: float = 0.1
     """The spread of a marker's level between samples that all types share. It makes the tests correlate."""
     effect: str = ""
@@ -73,6 +76,7 @@ STUDIES = [
     Study("pERK rises in a rare population", effect="population shifts", leader=(RARE, "pERK"), cohorts=100),
     Study("Most of a type moves to its pS6hi population", effect="type switches", leader=(None, "pS6"), cohorts=100),
     Study("pS6 takes another course in a type", visits=3, effect="courses cross", leader=(None, "pS6"), cohorts=50),
+    Study("Cases have 100 cells, and a population is 0.2%", cells_of_cases=100, rarity=5, cohorts=100),
 ]
 
 
@@ -161,12 +165,14 @@ def simulate(study: Study, design: Design, visits: Visits | None, cases: Vector,
         return spread * np.sum(drawn, axis=0)
 
     sizes = SHARES * np.exp(noise(0.3, len(LINEAGES))[:, TYPES] + noise(0.25, len(TYPES)))
+    sizes[:, RARE] /= study.rarity
     levels = 1 + noise(study.staining, 1, len(MARKERS)) + noise(0.1, len(LINEAGES), len(MARKERS))[:, TYPES]
     levels += noise(0.05, len(TYPES), len(MARKERS))
     levels[:, RARE, 0] += 3
     _plant(study.effect, sizes, levels, cases == 1, turns)
 
-    counts = random.multinomial(CELLS, sizes / sizes.sum(axis=1, keepdims=True))
+    cells = np.where(cases == 1, study.cells_of_cases, CELLS)
+    counts = random.multinomial(cells, sizes / sizes.sum(axis=1, keepdims=True))
     levels += 0.8 * random.normal(size=levels.shape) / np.sqrt(np.maximum(counts, 1))[..., None]
     holds = np.arange(len(LINEAGES))[:, None] == TYPES
     type_counts = counts @ holds.T
@@ -177,7 +183,7 @@ def simulate(study: Study, design: Design, visits: Visits | None, cases: Vector,
         **_subsets("P", counts, type_counts[:, TYPES], levels),
         types=SimpleNamespace(**types, lineages=[f"lineage {each}" for each in LINEAGES], is_named=LINEAGES >= 0),
         samples=design.samples,
-        cells=np.full(len(cases), CELLS),
+        cells=cells,
         state_markers=MARKERS,
         population_types=TYPES,
         is_whole_type=np.bincount(TYPES)[TYPES] == 1,
@@ -204,12 +210,13 @@ def _plant(effect: str, sizes: Matrix, levels: Matrix, cases: Indices, turns: In
 
 def _subsets(letter: str, counts: Matrix, parent_counts: Matrix, levels: Matrix) -> dict[str, Any]:
     names = [f"{letter}{number + 1}" for number in range(counts.shape[1])]
+    cells = counts.sum(axis=1, keepdims=True)
     return {
         "ids": names,
         "drafted_names": names,
         "recurrence": np.ones(len(names)),
-        "frequency": counts / CELLS,
-        "parent_frequency": parent_counts / CELLS,
+        "frequency": counts / cells,
+        "parent_frequency": parent_counts / cells,
         "is_unknown": np.zeros(counts.shape, bool),
         "state_means": np.where(counts[..., None] >= FEWEST_CELLS, levels, np.nan),
     }

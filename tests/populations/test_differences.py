@@ -37,6 +37,17 @@ def test_the_top_population_is_the_planted_cells(cohort):
     assert sorted(table.index) == list(range(len(cohort.populations.ids)))
 
 
+@pytest.mark.parametrize(("share_in_controls", "differs"), [(0.001, False), (0.1, True)])
+def test_a_population_is_not_lower_in_small_samples_just_because_they_miss_it(cohort, share_in_controls, differs):
+    found = cohort.populations
+    is_case = cohort.design.outcomes.values == 1
+    rare = np.flatnonzero(~found.is_whole_type)[0]
+    frequency = found.frequency.copy()
+    frequency[:, rare] = np.where(is_case, 0, share_in_controls)
+    uneven = replace(found, frequency=frequency, cells=np.where(is_case, 100, 10_000))
+    assert (tables(uneven, cohort.design)[0].loc[rare, "p_value"] <= 0.05) == differs
+
+
 def with_type_levels(cohort, change):
     types = cohort.populations.types
     means = types.state_means.copy()

@@ -8,6 +8,7 @@ import numpy as np
 
 from vopo.arrays import Indices, Matrix
 from vopo.cell_types.drafts import DOUBLETS
+from vopo.evaluation.equal_cells import cell_limit
 from vopo.evaluation.findings import in_words
 from vopo.evaluation.nuisance import Nuisance
 from vopo.features.rows import rows_of, values_for
@@ -66,7 +67,9 @@ def compare_populations(
     def of_design(values: Matrix) -> Matrix:
         return values_for(design, values, populations.samples)
 
-    tested = of_design(measures.scaled)
+    # a rare population is 0 in most small samples, which ranks them low whatever its true share
+    limit = cell_limit(design, dict(zip(populations.samples, populations.cells.tolist(), strict=True)))
+    tested = of_design(Measures.of(populations, limit).scaled)
     found = inquiry.compare(tested, measures)
     shown = _Shown(measures, design, populations.samples)
     values = shown.without(inquiry.nuisance, keeping=design.outcomes.targets())

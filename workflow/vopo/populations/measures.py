@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from vopo.arrays import Indices, Mask, Matrix, Vector
+from vopo.arrays import Indices, Mask, Matrix, Vector, random_stream
 from vopo.populations.profiles import FEWEST_CELLS
 from vopo.populations.records import Populations
 
@@ -38,7 +38,8 @@ class Measures:
     """Subsets x measures: false for a share that is always 1, or always that of all cells."""
 
     @classmethod
-    def of(cls, found: Populations) -> Self:
+    def of(cls, found: Populations, most_cells: int | None = None) -> Self:
+        """With `most_cells`, the shares are of so many random cells of each sample."""
         populations = np.flatnonzero(~found.is_whole_type)
         types = found.types
         shares = np.hstack([types.frequency, found.frequency[:, populations]]).astype(np.float64)
@@ -46,13 +47,18 @@ class Measures:
         levels = np.hstack([types.state_means, found.state_means[:, populations]])
         parent_cells = np.rint(parents * found.cells[:, None])
         cells = np.rint(shares * found.cells[:, None])
+        totals = found.cells
+        if most_cells:
+            totals = totals.clip(max=most_cells)
+            cells, parent_cells = _among_drawn(totals, cells, parent_cells, found.cells)
+            shares = cells / totals[:, None]
         # from whole cells, so that equal shares are tied
         of_parent = cells / np.where(parent_cells >= FEWEST_CELLS, parent_cells, np.nan)
-        typical = np.broadcast_arrays(np.median(found.cells), np.median(parent_cells, axis=0))
+        typical = np.broadcast_arrays(np.median(totals), np.median(parent_cells, axis=0))
 
         applies = np.ones((shares.shape[1], LEVELS.start + levels.shape[2]), bool)
-        applies[:, SHARE] = (cells < found.cells[:, None]).any(axis=0)
-        applies[:, OF_PARENT] = (parent_cells < found.cells[:, None]).any(axis=0) & (cells < parent_cells).any(axis=0)
+        applies[:, SHARE] = (cells < totals[:, None]).any(axis=0)
+        applies[:, OF_PARENT] = (parent_cells < totals[:, None]).any(axis=0) & (cells < parent_cells).any(axis=0)
         of_subsets = np.concatenate([np.arange(len(types.ids)), found.population_types[populations]])
         is_population = np.arange(len(of_subsets)) >= len(types.ids)
         is_kin = (of_subsets[:, None] == of_subsets) & np.outer(is_population, is_population)
@@ -62,7 +68,7 @@ class Measures:
         return cls(
             values=values,
             half_cell=0.5 / np.maximum(np.column_stack(typical), FEWEST_CELLS),
-            cells=found.cells,
+            cells=totals,
             types=of_subsets,
             populations=populations,
             is_kin=is_kin,
@@ -98,3 +104,13 @@ class Measures:
         levels = whole[..., LEVELS] - np.where(left_cells >= FEWEST_CELLS, pull, 0)
         logged = np.log2(left + self.half_cell[:, SHARE])
         return np.dstack([logged, logged, levels])
+
+
+def _among_drawn(drawn: Vector, cells: Matrix, parent_cells: Matrix, totals: Vector) -> tuple[Matrix, Matrix]:
+    """How many of the cells that are drawn from each sample are of each subset, and of its parent."""
+    random = random_stream(0, "equal cells")
+    own = np.minimum(cells, totals[:, None]).astype(np.int64)
+    others = totals[:, None] - own
+    siblings = np.clip(parent_cells - own, 0, others).astype(np.int64)
+    own_drawn = random.hypergeometric(own, others, drawn[:, None])
+    return own_drawn, own_drawn + random.hypergeometric(siblings, others - siblings, drawn[:, None] - own_drawn)
