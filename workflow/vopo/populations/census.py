@@ -15,6 +15,7 @@ from vopo.cells.load import load_cells, untransform
 from vopo.cells.reading import Reading
 from vopo.clustering.centers import DROPPED
 from vopo.correction.alignment import Alignment
+from vopo.outcomes.levels import group_positions
 from vopo.populations.membership import Membership
 from vopo.populations.profiles import FEWEST_CELLS
 from vopo.populations.records import Populations
@@ -124,8 +125,9 @@ def tally(levels: Matrix, labels: Indices, subsets: int, reading: Reading) -> Ta
     """Of one sample. `levels` are its cells' transformed state markers, and `reading` has those markers' cofactors."""
     counts = np.bincount(labels, minlength=subsets)
     medians, transformed = np.full((2, subsets, levels.shape[1]), np.nan)
-    for subset in np.flatnonzero(counts >= FEWEST_CELLS) if levels.shape[1] else []:
-        ordered = np.ascontiguousarray(levels[labels == subset].T)
+    members = group_positions(labels) if levels.size else []
+    for subset in np.flatnonzero(counts >= FEWEST_CELLS) if members else []:
+        ordered = np.ascontiguousarray(levels.take(members[subset], axis=0).T)
         ordered.sort()  # vectorised, and so far quicker than np.median
         middles = ordered[:, [(counts[subset] - 1) // 2, counts[subset] // 2]].T.astype(np.float64)
         transformed[subset] = middles.mean(axis=0)
