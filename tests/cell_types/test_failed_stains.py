@@ -25,9 +25,10 @@ KINDS = {
 }
 
 
-def sample(seed, kinds=KINDS, **gains):
+def sample(seed, kinds=KINDS, tainted="", **gains):
     levels = np.repeat([[4.0 * (marker in each.split()) for marker in PANEL] for each in kinds.values()], 100, axis=0)
     levels *= [gains.get(marker, 1) for marker in PANEL]
+    levels[:, np.equal(PANEL, tainted)] = 4
     cells = (levels + np.random.default_rng(seed).normal(0, 0.4, levels.shape)).astype(np.float32)
     return find_centers(cells, method="kmeans", centers=100, standardise=False, seed=1)
 
@@ -73,6 +74,20 @@ def test_a_stain_that_failed_in_some_samples_gives_them_no_wrong_name(gains, exp
     assert names_by_kind(draft, draft.labels, samples[0][1]) == [{expected.get(kind, kind)} for kind in KINDS]
     assert names_by_kind(draft, draft.labels[-100:], samples[-1][1]) == [{kind} for kind in KINDS]
     assert np.argwhere(draft.has_failed).tolist() == [[row, PANEL.index(*gains)] for row in range(failures)]
+
+
+@pytest.mark.parametrize("failures", [1, 5])
+def test_a_raised_background_is_blamed_on_its_own_samples_and_makes_no_doublets(failures):
+    samples = [sample(seed, tainted="CD19" * (seed < failures)) for seed in range(8)]
+    draft = types_of(samples)
+    assert np.flatnonzero(draft.has_failed.any(axis=1)).tolist() == list(range(failures))
+    assert set(draft.names) == {*KINDS, "unassigned"}
+
+
+def test_a_dead_stain_is_found_among_files_that_are_gated_on_it():
+    t_cells = {name: markers for name, markers in KINDS.items() if "CD3" in markers}
+    draft = types_of([sample(seed, t_cells, CD3=int(seed > 0)) for seed in range(6)])
+    assert np.argwhere(draft.has_failed).tolist() == [[0, PANEL.index("CD3")]]
 
 
 def test_t_cells_whose_stain_is_too_weak_to_pass_are_no_nk_cells():

@@ -1,10 +1,10 @@
-"""Stains that failed in some samples, whose cells would otherwise be named for lacking the marker.
+"""Stains that failed in some samples, whose cells would otherwise be named for lacking the marker, or for having it.
 
 A sample may lack a marker because it lacks the cells, as after B cells are depleted. After a failed stain the cells
 are still there: by their other markers, they are of the kinds that have it in the other samples.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -16,8 +16,10 @@ from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.clustering.kmeans import nearest_center
 from vopo.clustering.pool import PooledCenters
 from vopo.outcomes.levels import group_positions
-from vopo.populations.profiles import center_shares, cross, prototypes
+from vopo.populations.profiles import FEWEST_CELLS, center_shares, cross, prototypes
 
+_SIDES = np.array([1, -1])
+_FEWEST_CONTROLS = 0.1  # of the samples
 _KINDS = 100
 _MOST_CENTERS = 20_000
 _UNLIKE = 4  # of the variance within a kind
@@ -37,6 +39,8 @@ class Stain:
     """One marker, in the samples where it works."""
 
     column: int
+    side: int
+    """1, or -1 to look for a raised background in the same way: the values are negated, so the negative cells count."""
     threshold: float
     bright: float
     """The mean of the positive cells."""
@@ -82,7 +86,7 @@ class Controls:
         kinds = prototypes(values[drawn], pool.counts[drawn], _KINDS, seed=seed)
         labels = nearest_center(values, kinds)
         variance = np.square(values[drawn] - kinds[labels[drawn]]).mean()
-        stains = [_describe(pool, labels, len(kinds), *each) for each in thresholds.items()]
+        stains = [stain for each in thresholds.items() for stain in _describe(pool, labels, len(kinds), *each)]
         return cls(np.array(columns), kinds, float(variance), stains)
 
     @classmethod
@@ -99,15 +103,15 @@ class Controls:
         )
 
     def doubts(self, pool: PooledCenters) -> Mask:
-        """Centers x markers: where a stain failed, the negative centers that may really have the marker."""
+        """Centers x markers: where a stain failed, the centers that may really be on the other side of its threshold."""
         doubts = np.zeros(pool.centers.shape, bool)
         for rows in group_positions(pool.owners):
             for stain in self.stains:
-                values = pool.centers[rows, stain.column]
+                values = stain.side * pool.centers[rows, stain.column]
                 if np.average(values >= stain.bright, weights=pool.counts[rows]) < stain.least_bright_share:
                     chances = self._chances(pool.centers[rows], stain)
                     if stain.has_failed(values, pool.counts[rows], np.nan_to_num(chances)):
-                        doubts[rows, stain.column] = (values <= stain.threshold) & ~(chances <= _POSSIBLE)
+                        doubts[rows, stain.column] |= (values <= stain.threshold) & ~(chances <= _POSSIBLE)
         return doubts
 
     def _chances(self, centers: Matrix, stain: Stain) -> Vector:
@@ -120,28 +124,45 @@ class Controls:
         return np.where(variances < _UNLIKE * self.variance, kinds @ stain.positive_shares[held], np.nan)
 
 
-def _describe(pool: PooledCenters, labels: Indices, kinds: int, column: int, threshold: float) -> Stain:
-    values = pool.centers[:, column]
+def _describe(pool: PooledCenters, labels: Indices, kinds: int, column: int, threshold: float) -> Iterator[Stain]:
+    """For each side, in the samples that have cells well out on both."""
     shares = center_shares(pool)
-    is_positive = values > threshold
-    bright = np.average(values[is_positive], weights=shares[is_positive])
-    bright_shares = np.bincount(pool.owners, shares * (values >= bright))
-    # weighted by themselves, so that it holds even where the stain failed in most samples
-    least = _FAINT * np.average(bright_shares, weights=bright_shares)
-    works = (bright_shares >= least)[pool.owners]
-    table = cross(labels, is_positive.astype(np.intp), (kinds, 2), shares * works)
-    sizes = table.sum(axis=1)
-    return Stain(
-        column=column,
-        threshold=threshold,
-        bright=float(bright),
-        usual_share=float(table[:, 1].sum() / sizes.sum()),
-        least_bright_share=float(least),
-        sizes=sizes,
-        positive_shares=table[:, 1] / np.where(sizes, sizes, 1),
-    )
+    values = np.outer(_SIDES, pool.centers[:, column])
+    is_positive = values > _SIDES[:, None] * threshold
+    if is_positive.sum(axis=1).min() < FEWEST_CELLS:
+        return
+    bright = np.average(values, axis=1, weights=shares * is_positive)
+    bright_shares = np.column_stack([np.bincount(pool.owners, shares * each) for each in values >= bright[:, None]])
+    least = _least_bright_shares(bright_shares)
+    works = (bright_shares >= least).all(axis=1)[pool.owners]
+    for at, side in enumerate(_SIDES.tolist() if works.any() else []):
+        table = cross(labels, is_positive[at].astype(np.intp), (kinds, 2), shares * works)
+        sizes = table.sum(axis=1)
+        yield Stain(
+            column=column,
+            side=side,
+            threshold=side * threshold,
+            bright=float(bright[at]),
+            usual_share=float(table[:, 1].sum() / sizes.sum()),
+            least_bright_share=float(least[at]),
+            sizes=sizes,
+            positive_shares=table[:, 1] / np.where(sizes, sizes, 1),
+        )
 
 
-def _read_stain(column: int, sizes: list[float], positive_shares: list[float], **levels: float) -> Stain:
+def _least_bright_shares(shares: Matrix) -> Vector:
+    """From samples x sides. Those that show both sides set the standard, even as a minority, unless they are a few."""
+    least = _FAINT * np.average(shares, axis=0, weights=shares.prod(axis=1) + 1e-12)
+    are_enough = (shares >= least).all(axis=1).sum() >= max(2, _FEWEST_CONTROLS * len(shares))
+    return least if are_enough else _FAINT * np.median(shares, axis=0)
+
+
+def _read_stain(column: int, side: int, sizes: list[float], positive_shares: list[float], **levels: float) -> Stain:
     numbers = {name: float(level) for name, level in levels.items()}
-    return Stain(int(column), **numbers, sizes=np.array(sizes, float), positive_shares=np.array(positive_shares, float))
+    return Stain(
+        int(column),
+        int(side),
+        **numbers,
+        sizes=np.array(sizes, float),
+        positive_shares=np.array(positive_shares, float),
+    )
