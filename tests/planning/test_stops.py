@@ -154,6 +154,13 @@ def test_names_that_repeat_stop_only_where_the_samples_are_alike(tmp_path, name)
     assert check(tmp_path, {}, gates(in_pairs(0), samples))
 
 
+def test_three_subjects_a_class_are_enough_to_stop(tmp_path):
+    rows = [*range(6), *range(COUNT - 6, COUNT)]
+    samples = [f"{['pre', '6h'][row % 2]}-{['HD', 'SLE'][row // 6]}{row % 6 // 2}" for row in range(12)]
+    with pytest.raises(InputError, match="6 sets of samples"):
+        check(tmp_path, {"diagnosis": DIAGNOSIS[rows]}, gates(in_pairs(1.5)[rows], samples))
+
+
 @pytest.mark.parametrize("name", ["run{0}_{1}", "AB_{0}_INF{0}{1}", "202103{0:02}_{1}"])
 def test_a_batch_in_the_names_is_not_taken_for_a_subject(tmp_path, name):
     assert check(tmp_path, {}, gates(in_pairs(0.7), [name.format(row // 2 + 1, row % 2) for row in range(COUNT)]))

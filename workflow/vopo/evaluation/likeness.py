@@ -16,6 +16,9 @@ Profile = Callable[[str], Vector]
 """A few numbers that describe a sample, with NaN for any that it lacks."""
 
 FALSE_ALARMS = 0.01
+FALSE_ALARMS_AMONG_FEW = 0.05
+"""A few groups have too few permutations to reach the usual level, however alike they are."""
+FEW_GROUPS = 8
 MOST_READINGS = 6
 """Of the names. Each one that is tried takes a share of the false alarms."""
 MOST_GROUPS = 40
@@ -36,7 +39,8 @@ def stems_of_subjects(readings: Iterable[Stems], profile: Profile, known: Mappin
     distinct = {tuple(map(tuple, stems.groups)): stems for stems in readings}
     fullest = sorted(distinct.values(), key=lambda stems: -len(stems.groups))[:MOST_READINGS]
     tried = [(_test(stems, profile, known), stems) for stems in fullest]
-    alike = [each for each in tried if each[0].p_value * len(tried) <= FALSE_ALARMS]
+    level = FALSE_ALARMS if any(len(stems.groups) > FEW_GROUPS for stems in fullest) else FALSE_ALARMS_AMONG_FEW
+    alike = [each for each in tried if each[0].p_value * len(tried) <= level]
     return max(alike, key=lambda each: each[0].excess)[1] if alike else None
 
 
