@@ -40,6 +40,7 @@ def test_labels_that_only_look_alike_stay_apart(tmp_path):
         ("sample,g\nA,x\nb,y\na,y", r'repeated: "a" \(rows 2, 4\)'),
         ("sample,g\n,x", "row 2: there is no sample name"),
         ("tube,g\na,x", "no column named sample or file"),
+        ("sample  g\na  x", "Put tabs or commas"),
         ("sample,g", "no samples"),
     ],
 )

@@ -161,6 +161,8 @@ def read_sheet(path: Path, names: Iterable[str] = ()) -> Sheet:
     if "file" not in columns and (files := _column_of_files(columns, names)):
         columns["file"] = files
     if "sample" not in columns and "file" not in columns:
+        if len(columns) == 1 and " " in records.columns[0]:
+            raise InputError(f'{path} has one column, "{records.columns[0]}". Put tabs or commas between its columns.')
         raise InputError(
             f"{path} has no column named sample or file; its columns are {listed(columns, 12)}.\n"
             "Give one of those names to the column that identifies each sample."
