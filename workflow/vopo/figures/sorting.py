@@ -12,7 +12,7 @@ from vopo.figures.colours import ALERT, INK, MUTED
 from vopo.figures.gallery import Gallery
 from vopo.figures.style import DPI, WIDTH
 from vopo.labels import shorten
-from vopo.sorting.records import Axis, Gate, Strategy
+from vopo.sorting.records import Axis, SortingGate, Strategy
 from vopo.sorting.tables import gate_table
 
 MOST_DRAWN = 4
@@ -47,7 +47,7 @@ def draw_gates(gallery: Gallery, strategies: Sequence[Strategy]) -> None:
     gallery.add("population_gates", board.figure, gate_table(drawn))
 
 
-def _draw_gate(board: Board, square: Square, gate: Gate) -> None:
+def _draw_gate(board: Board, square: Square, gate: SortingGate) -> None:
     board.fill(square, _dots(gate))
     across = _shares(gate.x, gate.x.gate)[[0, 1, 1, 0, 0]]
     up = _shares(gate.y, gate.y.gate)[[0, 0, 1, 1, 0]]
@@ -66,7 +66,7 @@ def _shares(axis: Axis, places: Vector) -> Vector:
     return np.asarray((places - axis.limits[0]) / np.ptp(axis.limits))
 
 
-def _dots(gate: Gate) -> Matrix:
+def _dots(gate: SortingGate) -> Matrix:
     """Where dots overlap their colours mix, so that neither kind hides the other."""
     side = round(_SIDE * DPI)
     wanted, others = (_cover(gate, places, side) for places in (gate.wanted, gate.others))
@@ -80,7 +80,7 @@ def _dots(gate: Gate) -> Matrix:
     return pixels.reshape(side, side, 3)
 
 
-def _cover(gate: Gate, places: Matrix, side: int) -> Vector:
+def _cover(gate: SortingGate, places: Matrix, side: int) -> Vector:
     """How many dots lie on each pixel. Cells beyond the plot are left out."""
     shares = np.column_stack([1 - _shares(gate.y, places[:, 1]), _shares(gate.x, places[:, 0])])
     inside = shares[((shares >= 0) & (shares <= 1)).all(axis=1)]

@@ -40,7 +40,7 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Gate:
+class SortingGate:
     bounds: list[Bound]
     """One or two."""
     catch: Catch
@@ -63,7 +63,7 @@ class Strategy:
     """Of all cells, and so its purity before any gate."""
     measured_cells: int
     """How many of its cells the measures rest on."""
-    gates: list[Gate]
+    gates: list[SortingGate]
     """Empty if no surface marker enriches it."""
     without_clean_up: Catch
     """Among all of the files' events."""

@@ -11,7 +11,7 @@ from vopo.cells.reading import Reading
 from vopo.clustering.centers import DROPPED
 from vopo.errors import listed
 from vopo.populations.census import DrawnEvents
-from vopo.sorting.records import Axis, Bound, Catch, Gate, Strategies, Strategy
+from vopo.sorting.records import Axis, Bound, Catch, SortingGate, Strategies, Strategy
 from vopo.sorting.search import BinnedCells, Box, Span, f_score, find_box, in_sequence, without
 from vopo.sorting.surface import is_on_surface
 
@@ -134,7 +134,7 @@ class _Bench:
         ranked = sorted(parts, key=lambda marker: -parts[marker])
         return ranked[:1] + [marker for marker in ranked[1:] if parts[marker] >= _INNER_PART], catch
 
-    def _gate(self, gate: Box, passed: Box, box: Box, is_wanted: Mask) -> Gate:
+    def _gate(self, gate: Box, passed: Box, box: Box, is_wanted: Mask) -> SortingGate:
         # a gate on one marker is drawn against another of the strategy
         x, y, *_ = [*dict.fromkeys([*gate, *box, *self.surface]), *gate]
         reaches = self.binned.inside(passed) & self.measures
@@ -142,7 +142,7 @@ class _Bench:
         dots[is_wanted] *= max(1, _FEWEST_WANTED_DOTS / (dots[reaches & is_wanted].sum() or 1))
         is_shown = reaches & (self.random_numbers < dots)
         places = transform(self.events.values[is_shown], self.reading)[:, [x, y]].astype(np.float32)
-        return Gate(
+        return SortingGate(
             bounds=[self._bound(marker, span) for marker, span in gate.items()],
             catch=self._catch(passed | gate, is_wanted),
             x=self._axis(x, gate),
