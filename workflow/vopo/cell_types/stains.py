@@ -103,7 +103,7 @@ class Controls:
         )
 
     def doubts(self, pool: PooledCenters) -> Mask:
-        """Centers x markers: where a stain failed, the centers that may really be on the other side of its threshold."""
+        """Centers x markers: where a stain failed, the centers that may belong on the other side of its threshold."""
         doubts = np.zeros(pool.centers.shape, bool)
         for rows in group_positions(pool.owners):
             for stain in self.stains:
