@@ -7,10 +7,9 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.estimator_checks import check_estimator
 
 from vopo import RandomForest
-from vopo.arrays import random_stream
 from vopo.learners import forest as forests
 from vopo.learners.choice import choose_learner
-from vopo.learners.forest import _draw_bags
+from vopo.learners.trees import draw_for_trees
 from vopo.outcomes.quantity import Quantity
 
 
@@ -48,7 +47,7 @@ def test_on_one_feature_a_tree_is_scikit_learns_tree(samples, classes):
     features, targets = problem(samples, 2, classes)
     feature, grid = features[:, :1], np.arange(-1, 4, 0.0173)[:, None]
     ours = grow_forest(feature, targets, classes=classes, trees=1, seed=3)
-    weights = _draw_bags(1, samples, random_stream(3, "forest"))[0]
+    weights = draw_for_trees(1, samples, seed=3).bags[0]
     peer = (DecisionTreeClassifier() if classes else DecisionTreeRegressor()).fit(feature, targets, weights)
     expected = peer.predict_proba(grid) if classes else peer.predict(grid)[:, None]
     np.testing.assert_allclose(ours.predict(grid), expected, atol=1e-9)
@@ -164,6 +163,6 @@ def test_the_regression_of_r_tries_a_third_of_the_features_and_splits_no_node_of
 
     feature, grid = features[:, 2:3], np.linspace(0, 1, 200)[:, None]
     tree = choose_learner("r_forest", trees=1).fit(feature, Quantity("y", features[:, 3], np.arange(40)), 3)
-    drawn = np.arange(40).repeat(_draw_bags(1, 40, random_stream(3, "forest"))[0].astype(int))
+    drawn = np.arange(40).repeat(draw_for_trees(1, 40, seed=3).bags[0])
     peer = DecisionTreeRegressor(min_samples_split=6).fit(feature[drawn], features[drawn, 3])
     np.testing.assert_allclose(tree.predict(grid)[:, 0], peer.predict(grid), atol=1e-9)

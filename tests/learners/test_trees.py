@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from vopo.learners.trees import LEAF, grow_trees_on, sort_features, sum_leaves_of
+from vopo.learners.forest import Forest
+from vopo.learners.trees import LEAF, draw_for_trees, grow_trees_on, mean_leaves, sort_features
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
@@ -14,19 +15,19 @@ def test_trees_on_part_of_a_sorted_cohort_are_the_trees_of_that_part_alone(class
         targets = np.eye(classes)[:, random.integers(classes, size=90)]
     else:
         targets = random.normal(size=(1, 90))
-    bags = random.poisson(size=(10, 90)).astype(float)
+    draws = draw_for_trees(10, 90, seed=1)
 
     part = sort_features(values[:, training].copy())
     limits = {"candidates": 3, "largest_leaf": 1}
-    alone = grow_trees_on(part, np.arange(90), targets, bags, np.random.default_rng(1), **limits)
-    within = grow_trees_on(sort_features(values), training, targets, bags, np.random.default_rng(1), **limits)
+    alone = grow_trees_on(part, np.arange(90), targets, draws, **limits)
+    within = grow_trees_on(sort_features(values), training, targets, draws, **limits)
 
     assert (alone[1] != LEAF).sum() > 100
     for expected, found in zip(alone, within, strict=True):
         np.testing.assert_array_equal(found, expected)
-    nodes = [*alone[:4], alone[5]]
-    apart = sum_leaves_of(*nodes, values[:, tested].copy(), np.arange(len(tested)))
-    np.testing.assert_array_equal(sum_leaves_of(*nodes, values, tested), apart)
+    forest = Forest(*alone)
+    apart = mean_leaves(forest, values[:, tested].copy(), np.arange(len(tested)))
+    np.testing.assert_array_equal(mean_leaves(forest, values, tested), apart)
 
 
 def test_ranks_do_not_wrap_around_in_a_large_cohort():

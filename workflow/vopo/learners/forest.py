@@ -1,17 +1,21 @@
 """A random forest (Breiman 2001) for few samples and many features, where a general library's overhead is the cost."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import isqrt
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vopo.arrays import Indices, Mask, Matrix, Vector, random_stream
+from vopo.arrays import Indices, Mask, Matrix, Vector
 from vopo.learners.base import Learner, SplitPredictor, SplitTrial, StorablePredictor, Trial
 from vopo.outcomes.base import Outcomes
 
 if TYPE_CHECKING:
-    from vopo.learners.trees import SortedFeatures
+    from vopo.learners.trees import Draws, SortedFeatures
+
+_SPLITS_THAT_RECUR = 20
+"""Every permutation grows its forests from the same seeds, so their draws are kept."""
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,12 @@ class Forest(StorablePredictor):
 
     def predict(self, features: Matrix) -> Matrix:
         """Samples x outputs: the mean of the leaves that each sample reaches."""
+        from vopo.learners.trees import mean_leaves
+
         by_feature = _finite_matrix(np.transpose(features))
         if len(by_feature) <= self.feature.max():
             raise ValueError(f"The forest was grown on more than these {len(by_feature)} features.")
-        return _mean_leaves(self, by_feature, np.arange(len(features)))
+        return mean_leaves(self, by_feature, np.arange(len(features)))
 
     def importances(self, n_features: int) -> Vector:
         """Each feature's share of a tree's decrease in impurity, averaged over the trees; all 0 if there was none."""
@@ -87,30 +93,29 @@ class ForestLearner(Learner):
 
     def shortcut(self, features: Matrix) -> SplitPredictor:
         """Sorting the features takes longer than growing a small forest, so all splits share one sort."""
-        from vopo.learners.trees import sort_features
+        from vopo.learners.trees import draw_for_trees, mean_leaves
 
-        ordered = sort_features(_finite_matrix(features.T))
+        ordered = _sorted(features)
+        draw = lru_cache(_SPLITS_THAT_RECUR)(draw_for_trees)
 
         def predict_split(training: Mask, outcomes: Outcomes, seed: int) -> Matrix:
-            forest = _grow(ordered, np.flatnonzero(training), outcomes.targets(), self.trees, seed, self.as_in_r)
-            return _mean_leaves(forest, ordered.values, np.flatnonzero(~training))
+            draws = draw(self.trees, len(outcomes), seed)
+            forest = _grow(ordered, np.flatnonzero(training), outcomes.targets(), draws, self.as_in_r)
+            return mean_leaves(forest, ordered.values, np.flatnonzero(~training))
 
         return predict_split
 
     def fit_with_unseen(self, features: Matrix, outcomes: Outcomes, seed: int) -> tuple[Forest, Matrix]:
-        from vopo.learners.trees import sort_features
-
-        ordered = sort_features(_finite_matrix(features.T))
-        return self._grow_by_subject(ordered, np.arange(len(features)), outcomes, seed)
+        return self._grow_by_subject(_sorted(features), np.arange(len(features)), outcomes, seed)
 
     def trial_shortcut(self, features: Matrix) -> SplitTrial:
-        from vopo.learners.trees import sort_features
+        from vopo.learners.trees import mean_leaves
 
-        ordered = sort_features(_finite_matrix(features.T))
+        ordered = _sorted(features)
 
         def try_split(training: Mask, outcomes: Outcomes, seed: int) -> Trial:
             forest, unseen = self._grow_by_subject(ordered, np.flatnonzero(training), outcomes, seed)
-            return Trial(_mean_leaves(forest, ordered.values, np.flatnonzero(~training)), unseen)
+            return Trial(mean_leaves(forest, ordered.values, np.flatnonzero(~training)), unseen)
 
         return try_split
 
@@ -118,56 +123,42 @@ class ForestLearner(Learner):
         self, features: "SortedFeatures", rows: Indices, outcomes: Outcomes, seed: int
     ) -> tuple[Forest, Matrix]:
         """Trees draw whole subjects, so that those which did not draw a sample know nothing of its subject."""
-        from vopo.learners.out_of_bag import out_of_bag_departures
+        from vopo.learners.trees import draw_for_trees, out_of_bag_departures
 
         targets = outcomes.targets()
-        random = random_stream(seed, "forest")
-        bags = _draw_bags(self.trees, outcomes.subjects.max() + 1, random).take(outcomes.subjects, axis=1)
-        forest = _grow_on_bags(features, rows, targets, bags, random, self.as_in_r)
+        of_subjects = draw_for_trees(self.trees, outcomes.subjects.max() + 1, seed)
+        bags = of_subjects.bags.take(outcomes.subjects, axis=1)
+        forest = _grow(features, rows, targets, of_subjects._replace(bags=bags), self.as_in_r)
         return forest, targets.mean(axis=0) + out_of_bag_departures(forest, features.values, rows, bags)
 
 
 def grow_forest(features: Matrix, targets: Matrix, *, trees: int, seed: int, as_in_r: bool = False) -> Forest:
     """Grow full trees on bootstrap samples. `targets` has a column of 0 and 1 per class, or one of quantities."""
-    from vopo.learners.trees import sort_features
+    from vopo.learners.trees import draw_for_trees
 
-    by_feature = _finite_matrix(np.transpose(features))
+    ordered = _sorted(features)
     targets = _finite_matrix(targets)
-    if by_feature.size == 0 or targets.size == 0 or trees < 1 or len(targets) != len(features):
+    if ordered.values.size == 0 or targets.size == 0 or trees < 1 or len(targets) != len(features):
         raise ValueError("A forest needs a tree, a feature, a sample, and one target for each sample.")
     if targets.shape[1] > 1 and not (np.isin(targets, [0, 1]).all() and (targets.sum(axis=1) == 1).all()):
         raise ValueError("Of several targets, each sample must have a 1 for its class and 0 for the others.")
-    return _grow(sort_features(by_feature), np.arange(len(targets)), targets, trees, seed, as_in_r)
+    return _grow(ordered, np.arange(len(targets)), targets, draw_for_trees(trees, len(targets), seed), as_in_r)
 
 
-def _grow(features: "SortedFeatures", rows: Indices, targets: Matrix, trees: int, seed: int, as_in_r: bool) -> Forest:
-    random = random_stream(seed, "forest")
-    return _grow_on_bags(features, rows, targets, _draw_bags(trees, len(rows), random), random, as_in_r)
-
-
-def _grow_on_bags(
-    features: "SortedFeatures", rows: Indices, targets: Matrix, bags: Matrix, random: np.random.Generator, as_in_r: bool
-) -> Forest:
+def _grow(features: "SortedFeatures", rows: Indices, targets: Matrix, draws: "Draws", as_in_r: bool) -> Forest:
     from vopo.learners.trees import grow_trees_on
 
     if as_in_r and targets.shape[1] == 1:
         limits = {"candidates": max(len(features.values) // 3, 1), "largest_leaf": 5}
     else:
         limits = {"candidates": isqrt(len(features.values)), "largest_leaf": 1}
-    return Forest(*grow_trees_on(features, rows, targets.T, bags, random, **limits))
+    return Forest(*grow_trees_on(features, rows, targets.T, draws, **limits))
 
 
-def _mean_leaves(forest: Forest, by_feature: Matrix, rows: Indices) -> Matrix:
-    from vopo.learners.trees import sum_leaves_of
+def _sorted(features: Matrix) -> "SortedFeatures":
+    from vopo.learners.trees import sort_features
 
-    sums = sum_leaves_of(forest.roots, forest.feature, forest.left, forest.threshold, forest.value, by_feature, rows)
-    return sums / len(forest.roots)
-
-
-def _draw_bags(trees: int, samples: int, random: np.random.Generator) -> Matrix:
-    """How often each tree draws each sample."""
-    draws = random.integers(samples, size=(trees, samples)) + samples * np.arange(trees)[:, None]
-    return np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(np.float64)
+    return sort_features(_finite_matrix(np.transpose(features)))
 
 
 def _finite_matrix(values: Matrix) -> Matrix:

@@ -5,16 +5,22 @@ Arrays are made outside the kernels, where they cost no time to compile. Indices
 which spares Numba's test for a negative one.
 """
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
 
-from vopo.arrays import Indices, Matrix, Vector
+from vopo.arrays import Indices, Matrix, Vector, random_stream
 from vopo.compiled import intrinsic, kernel, subroutine
+
+if TYPE_CHECKING:
+    from vopo.learners.forest import Forest
 
 LEAF = -1
 _ONE = np.uint64(1)
+
+_Splits = tuple[Indices, Indices, Vector]
+"""Each node's feature, left child and threshold."""
 
 
 class SortedFeatures(NamedTuple):
@@ -22,6 +28,13 @@ class SortedFeatures(NamedTuple):
 
     values: Matrix
     ranks: Indices  # from 0, and distinct even where values tie
+
+
+class Draws(NamedTuple):
+    """All that is random in a forest."""
+
+    bags: Matrix  # trees x rows: how often the tree drew the row
+    start: int  # of the generator that draws each split's features
 
 
 class _Nodes(NamedTuple):
@@ -55,26 +68,26 @@ def sort_features(values: Matrix) -> SortedFeatures:
     return SortedFeatures(values, ranks)
 
 
+def draw_for_trees(trees: int, rows: int, seed: int) -> Draws:
+    random = random_stream(seed, "forest")
+    drawn = random.integers(rows, size=(trees, rows)) + rows * np.arange(trees)[:, None]
+    bags = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.uint16)
+    return Draws(bags, random.bit_generator.random_raw())
+
+
 def grow_trees_on(
-    features: SortedFeatures,
-    rows: Indices,
-    targets: Matrix,
-    bags: Matrix,
-    random: np.random.Generator,
-    *,
-    candidates: int,
-    largest_leaf: int,
+    features: SortedFeatures, rows: Indices, targets: Matrix, draws: Draws, *, candidates: int, largest_leaf: int
 ) -> list[Matrix]:
-    """The arrays of a `Forest` on these distinct samples, from outputs x rows and each tree's draws of each row."""
+    """The arrays of a `Forest` on these distinct samples, from outputs x rows."""
     two_classes = len(targets) == 2
     outputs = 1 if two_classes else len(targets)  # the second class mirrors the first
     all_targets = np.zeros((outputs, features.values.shape[1]))
     all_targets[:, rows] = targets[:outputs]
 
-    roots = np.empty(len(bags), np.int32)
-    nodes = _empty_nodes(2 * bags.size, outputs)
-    scratch = _new_scratch(features, outputs, random, candidates, largest_leaf)
-    used = _grow(features, rows.astype(np.uint32), all_targets, bags, scratch, roots, nodes)
+    roots = np.empty(len(draws.bags), np.int32)
+    nodes = _empty_nodes(2 * draws.bags.size, outputs)
+    scratch = _new_scratch(features, outputs, draws.start, candidates, largest_leaf)
+    used = _grow(features, rows.astype(np.uint32), all_targets, draws.bags, scratch, roots, nodes)
 
     size = nodes.size[:used, None]
     totals = nodes.totals[:used]
@@ -85,13 +98,23 @@ def grow_trees_on(
     return [roots, *splits, totals / size]
 
 
-def sum_leaves_of(
-    roots: Indices, feature: Indices, left: Indices, threshold: Vector, value: Matrix, values: Matrix, rows: Indices
-) -> Matrix:
-    """For these samples of features x samples, the sum of the leaves that each reaches from the roots."""
-    sums = np.zeros((len(rows), value.shape[1]))
-    _add_leaves(roots, feature, left, threshold, value, values, rows.astype(np.uint32), sums)
-    return sums
+def mean_leaves(forest: "Forest", values: Matrix, rows: Indices) -> Matrix:
+    """For these samples of features x samples, the mean of the leaves that each reaches."""
+    sums = np.zeros((len(rows), forest.outputs))
+    splits = (forest.feature, forest.left, forest.threshold)
+    _add_leaves(forest.roots, splits, forest.value, values, rows.astype(np.uint32), sums)
+    return sums / len(forest.roots)
+
+
+def out_of_bag_departures(forest: "Forest", values: Matrix, rows: Indices, bags: Matrix) -> Matrix:
+    """For the training rows: how far their leaves are from the roots of the trees that never drew them, or else 0.
+
+    The leaves alone would count against a sample, because a bag without it has less of its outcome.
+    """
+    sums = np.zeros((len(rows), forest.outputs))
+    splits = (forest.feature, forest.left, forest.threshold)
+    _add_departures(forest.roots, splits, forest.value, values, rows.astype(np.uint32), bags, sums)
+    return sums / np.maximum((bags == 0).sum(axis=0), 1)[:, None]
 
 
 def _empty_nodes(count: int, outputs: int) -> _Nodes:
@@ -105,9 +128,7 @@ def _empty_nodes(count: int, outputs: int) -> _Nodes:
     )
 
 
-def _new_scratch(
-    features: SortedFeatures, outputs: int, random: np.random.Generator, candidates: int, largest_leaf: int
-) -> _Scratch:
+def _new_scratch(features: SortedFeatures, outputs: int, start: int, candidates: int, largest_leaf: int) -> _Scratch:
     samples = features.values.shape[1]
     return _Scratch(
         weights=np.empty(samples),
@@ -119,7 +140,7 @@ def _new_scratch(
         marks=np.zeros((samples + 63) // 64, np.uint64),
         by_rank=np.empty(samples, np.uint32),
         deck=np.arange(len(features.values), dtype=np.uint32),
-        state=random.bit_generator.random_raw(1),
+        state=np.array([start], np.uint64),
         candidates=candidates,
         largest_leaf=largest_leaf,
     )
@@ -304,21 +325,31 @@ def _partition(members: Indices, values: Vector, threshold: float) -> int:
 
 
 @kernel
-def _add_leaves(
-    roots: Indices,
-    feature: Indices,
-    left: Indices,
-    threshold: Vector,
-    value: Matrix,
-    values: Matrix,
-    rows: Indices,
-    sums: Matrix,
-) -> None:
+def _add_leaves(roots: Indices, splits: _Splits, value: Matrix, values: Matrix, rows: Indices, sums: Matrix) -> None:
     for root in roots:
         for position in range(len(rows)):
-            node = np.uint32(root)
-            while feature[node] != LEAF:
-                goes_right = values[np.uint32(feature[node]), rows[position]] > threshold[node]
-                node = np.uint32(left[node] + goes_right)
+            leaf = _leaf_reached(root, splits, values, rows[position])
             for output in range(value.shape[1]):
-                sums[position, output] += value[node, output]
+                sums[position, output] += value[leaf, output]
+
+
+@kernel
+def _add_departures(
+    roots: Indices, splits: _Splits, value: Matrix, values: Matrix, rows: Indices, bags: Matrix, sums: Matrix
+) -> None:
+    for tree, root in enumerate(roots):
+        for position in range(len(rows)):
+            if not bags[tree, position]:
+                leaf = _leaf_reached(root, splits, values, rows[position])
+                for output in range(value.shape[1]):
+                    sums[position, output] += value[leaf, output] - value[root, output]
+
+
+@subroutine
+def _leaf_reached(root: int, splits: _Splits, values: Matrix, sample: int) -> Any:
+    feature, left, threshold = splits
+    node = np.uint32(root)
+    while feature[node] != LEAF:
+        goes_right = values[np.uint32(feature[node]), sample] > threshold[node]
+        node = np.uint32(left[node] + goes_right)
+    return node
