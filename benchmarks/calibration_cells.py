@@ -9,7 +9,7 @@ from vopo.arrays import Matrix, random_stream
 from vopo.clustering.centers import SampleCenters, find_centers
 from vopo.clustering.pool import pool_centers
 from vopo.clustering.settings import Cohort
-from vopo.clustering.solutions import Solution, fit_solution
+from vopo.clustering.solutions import fit_solution
 from vopo.clustering.thinning import choose_cells
 from vopo.evaluation.acquisition import with_acquisition
 from vopo.evaluation.equal_cells import cell_limit
@@ -66,9 +66,7 @@ def simulate_cells(trap: str, *, planted: bool, seed: int) -> CellCohort:
     if not limit:
         return CellCohort(design, variables)
     thinned = {sample: _centers(each[choose_cells(len(each), limit, seed)], seed) for sample, each in cells.items()}
-    # without the labels of the pool that they were fitted to, so that they place the new centers
-    placing = [Solution(each.view, each.location, each.scale, each.centers) for each in solutions]
-    return CellCohort(design, variables, Recipe.behind(variables, placing, cohort).describe(thinned), limit)
+    return CellCohort(design, variables, Recipe.behind(variables, solutions, cohort).describe(thinned), limit)
 
 
 def _with_drift(design: Design, cells: dict[str, Matrix], seed: int) -> Design:

@@ -6,13 +6,12 @@ from sklearn.metrics import roc_auc_score
 
 from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.splits import draw_folds, draw_splits
-from vopo.evaluation.validation import cross_validate
+from vopo.evaluation.validation import cross_validate, predict_block
 from vopo.features.blocks import Block
 from vopo.features.joining import join_sources
 from vopo.learners.choice import choose_learner
 from vopo.learners.forest import ForestLearner
 from vopo.learners.joined import fit_block, fit_split, permutation_predictor
-from vopo.model.calibration import FOLDS, predict_folds
 from vopo.outcomes.classes import Classes
 from vopo.outcomes.quantity import Quantity
 
@@ -71,9 +70,9 @@ def test_permutations_repeat_the_cross_validation_where_no_source_is_missing():
 def test_calibration_sees_what_a_saved_model_would_say_where_a_source_is_missing():
     variables = join_sources({"a": source(0, 8, 1, slice(1, None)), "b": source(1, 5)}, ROWS)
     learner = ForestLearner(QUICK.trees)
-    fold = draw_folds(CLASSES, folds=FOLDS, seed=1)[0]
+    fold = draw_folds(CLASSES, folds=10, seed=1)[0]
     chain, tested = fit_split(learner, variables, fold.training, CLASSES.take(fold.training), fold.seed)
-    predicted = predict_folds(variables, CLASSES, learner, 1).values[0, ~fold.training]
+    predicted = predict_block(learner, variables, CLASSES, [fold]).values[0, ~fold.training]
     np.testing.assert_allclose(predicted, chain.predict(tested), atol=1e-9)
 
 

@@ -34,9 +34,7 @@ def draw_splits(outcomes: Outcomes, *, splits: int, stratify: bool, seed: int) -
 
 
 def draw_folds(outcomes: Outcomes, *, folds: int, seed: int) -> list[Split]:
-    """Every subject is tested once, by a model of all the other folds. Each stratum is dealt evenly among them."""
-    strata = outcomes.strata()
+    """Every subject is tested once, by a model of all the other folds."""
     random = random_stream(seed, "folds")
-    count = min(folds, len(strata))
-    dealt = ((strata + random.random(len(strata))).argsort().argsort() % count)[outcomes.subjects]
-    return [Split(dealt != fold, int(random.integers(2**31))) for fold in range(count)]
+    dealt = outcomes.deal(folds, random)
+    return [Split(dealt != fold, int(random.integers(2**31))) for fold in np.unique(dealt)]

@@ -1,6 +1,6 @@
 """How any sample's centers become the features that a cohort chose."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -26,12 +26,14 @@ class Recipe:
     """The state markers' positions in `markers`."""
 
     @classmethod
-    def behind(cls, variables: Block, solutions: list[Solution], cohort: Cohort) -> Self:
+    def behind(cls, variables: Block, solutions: Sequence[Solution], cohort: Cohort) -> Self:
         """The recipe for the columns of `variables`, which were selected among these solutions' metaclusters."""
         is_frequency = variables.markers == ""
         present = {"frequency": is_frequency.any(), "functional": not is_frequency.all()}
         kinds = [kind for kind, is_present in present.items() if is_present]
-        return cls(solutions, np.unique(variables.metaclusters), kinds, cohort.markers, cohort.state)
+        # without the labels of any pool that they were fitted to, so that they place new centers
+        placing = [Solution(each.view, each.location, each.scale, each.centers) for each in solutions]
+        return cls(placing, np.unique(variables.metaclusters), kinds, cohort.markers, cohort.state)
 
     def describe(self, samples: Mapping[str, SampleCenters]) -> Block:
         """A row per sample, which does not depend on the others. A training sample gets its training row."""

@@ -11,7 +11,7 @@ from vopo.arrays import Matrix
 from vopo.clustering.centers import SampleCenters, find_centers
 from vopo.clustering.pool import pool_centers
 from vopo.clustering.settings import Cohort
-from vopo.clustering.solutions import Solution, fit_solution
+from vopo.clustering.solutions import fit_solution
 from vopo.errors import InputError, listed
 from vopo.features.gaps import column_medians, fill_gaps
 from vopo.features.matrices import assemble_features
@@ -125,8 +125,7 @@ class VoPo(TransformerMixin, BaseEstimator):
         cohort = Cohort(list(centers), [str(marker) for marker in self.markers_], state)
         choice = FeatureChoice(list(self.features), self.keep, self.selection)
         variables = select_variables(assemble_features(pool, fitted, state), cohort, choice, cohort.samples)
-        solutions = [Solution(each.view, each.location, each.scale, each.centers) for each in fitted]
-        self.recipe_ = Recipe.behind(variables, solutions, cohort)
+        self.recipe_ = Recipe.behind(variables, fitted, cohort)
         self.names_ = variables.names
         self.filling_ = column_medians(variables.values)
         return fill_gaps(variables.values, self.filling_)

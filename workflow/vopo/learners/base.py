@@ -73,9 +73,7 @@ class Learner(ABC):
 
     def fit_with_unseen(self, features: Matrix, outcomes: Outcomes, seed: int) -> tuple[Predictor, Matrix]:
         """With a prediction for each of the samples from a fit that saw nothing of its subject."""
-        strata = outcomes.strata()
-        places = (strata + random_stream(seed, "inner folds").random(len(strata))).argsort().argsort()
-        folds = (places % INNER_FOLDS)[outcomes.subjects]
+        folds = outcomes.deal(INNER_FOLDS, random_stream(seed, "inner folds"))
         unseen = np.tile(outcomes.targets().mean(axis=0), (len(outcomes), 1))
         for fold in np.unique(folds):
             known = outcomes.take(folds != fold)

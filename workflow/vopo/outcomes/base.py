@@ -165,6 +165,11 @@ class Outcomes(ABC):
     def samples_by_subject(self) -> list[Indices]:
         return group_positions(self.subjects)
 
+    def deal(self, folds: int, random: np.random.Generator) -> Indices:
+        """Each sample's fold, which is its subject's. Each stratum is dealt evenly among them."""
+        strata = self.strata()
+        return ((strata + random.random(len(strata))).argsort().argsort() % folds)[self.subjects]
+
     def first_samples(self) -> Indices:
         """Each subject's first."""
         return np.unique(self.subjects, return_index=True)[1]
