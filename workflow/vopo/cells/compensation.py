@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vopo.arrays import Matrix
-from vopo.cells.header import Header
-from vopo.cells.spilled import EVENTS_TO_BE_SURE, Evidence, weigh_floors
+from vopo.cells.header import EVENTS_TO_BE_SURE, Header
+from vopo.cells.spilled import Evidence, weigh_floors
 from vopo.cells.spillover import Spillover, Status, compensation_status, own_evidence, plan_compensation
 from vopo.errors import InputError, listed
 

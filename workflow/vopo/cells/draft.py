@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from vopo.arrays import Matrix
+from vopo.cells.cleaning.steps import ION_COFACTOR
 from vopo.cells.cofactors import estimate_cofactor
 from vopo.cells.compensation import settle_compensation
 from vopo.cells.events import digest
@@ -18,7 +19,7 @@ from vopo.cells.load import compensated
 from vopo.cells.matching import Layout, find_marker, names_its_markers
 from vopo.cells.names import detector, fold, is_mass_cytometry, marker_of, without_pulse
 from vopo.cells.problems import FileProblems
-from vopo.cells.reading import MASS_COFACTOR, Reading
+from vopo.cells.reading import Reading
 from vopo.cells.roles import role_of
 from vopo.cells.scales import FileScale, Scale, cohort_scale, judge_scale, looks_like_ion_counts, transformed_channels
 from vopo.cells.spillover import Spillover, plan_compensation
@@ -196,7 +197,7 @@ def _choose_cofactors(
     """Each stain's cofactor, and the reason for them."""
     counting = [looks_like_ion_counts(each.header, each.columns(channels), each.events) for each in samples]
     if is_mass_cytometry(samples[0].header.channels) or np.mean(counting) > 0.5:
-        return dict.fromkeys(channels, MASS_COFACTOR), f"Mass cytometry: every cofactor is {MASS_COFACTOR:g}."
+        return dict.fromkeys(channels, ION_COFACTOR), f"Mass cytometry: every cofactor is {ION_COFACTOR:g}."
     spillover: str | Spillover = "none"
     with suppress(InputError):  # the check reports it, once there is a config in which to mend it
         spillover = settle_compensation([sample.header for sample in samples], compensate).spillover

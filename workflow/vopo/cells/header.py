@@ -15,6 +15,7 @@ from vopo.errors import InputError
 
 MOST_CHANNELS = 2_000
 MOST_EVENTS = 200_000_000
+EVENTS_TO_BE_SURE = 20_000  # what the check reads where a file's first few leave doubt
 BLOCK_VALUES = 2**18  # a block stays in the processor's cache while it is decoded and transformed
 
 _DATE_FORMATS = ("%d-%b-%Y", "%d-%b-%y", "%Y-%b-%d", "%Y-%m-%d", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypedDict
 
 from vopo.cells.cleaning.plan import plan_cleaning
-from vopo.cells.cleaning.steps import CleaningPlan
+from vopo.cells.cleaning.steps import ION_COFACTOR, CleaningPlan
 from vopo.cells.header import Header
 from vopo.cells.matching import match_markers
 from vopo.cells.names import fold, is_mass_cytometry
@@ -14,8 +14,6 @@ from vopo.cells.problems import about
 from vopo.cells.spillover import Spillover, plan_compensation
 from vopo.errors import InputError, listed, nearest_hint
 from vopo.project.panel import Marker, used_markers
-
-MASS_COFACTOR = 5.0
 
 
 class Bounds(TypedDict):
@@ -72,7 +70,7 @@ def plan_reading(
             cleaning = plan_cleaning(header, panel, clean, clean_gates or {})
         except InputError as error:
             problems += error.problems
-        cofactors = [] if transform == "none" else [marker.cofactor or MASS_COFACTOR for marker in used]
+        cofactors = [] if transform == "none" else [marker.cofactor or ION_COFACTOR for marker in used]
         lacking = [marker.marker for marker in used if marker.cofactor is None]
         if cofactors and lacking and not is_mass_cytometry(header.channels):
             problems.append(_no_cofactor(lacking))

@@ -10,9 +10,8 @@ import numpy as np
 
 from vopo.arrays import Indices, Matrix, Vector
 from vopo.cells.cofactors import estimate_cofactor
-from vopo.cells.header import Store
+from vopo.cells.header import EVENTS_TO_BE_SURE, Store
 
-EVENTS_TO_BE_SURE = 20_000
 _FIRST_EVENTS = 2_000
 _FEWEST_CELLS = 10
 _ABOVE_BACKGROUND = 10  # the background's lower quartile is a third of its deviation, or more

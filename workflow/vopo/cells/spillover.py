@@ -27,7 +27,7 @@ class Spillover(TypedDict):
     matrix: list[list[float]]
 
 
-class Plan(NamedTuple):
+class SpilloverPlan(NamedTuple):
     """The columns to compensate and their spillover matrix. Both are empty if there is nothing to do."""
 
     columns: list[int]
@@ -44,7 +44,7 @@ def compensation_status(header: Header) -> Status:
     return "raw" if own["channels"] else "identity"
 
 
-def plan_compensation(header: Header, spillover: str | Spillover) -> Plan:
+def plan_compensation(header: Header, spillover: str | Spillover) -> SpilloverPlan:
     """`spillover` is a matrix, or a rule for the file's own, which is never applied to marked channels:
 
     - `none`: never apply it.
@@ -56,8 +56,8 @@ def plan_compensation(header: Header, spillover: str | Spillover) -> Plan:
     """
     chosen = _choose_matrix(header, spillover)
     if not chosen:
-        return Plan([], [])
-    return Plan(list(_columns(header.channels, tuple(chosen["channels"]))), chosen["matrix"])
+        return SpilloverPlan([], [])
+    return SpilloverPlan(list(_columns(header.channels, tuple(chosen["channels"]))), chosen["matrix"])
 
 
 def own_evidence(header: Header) -> Evidence:
@@ -164,12 +164,16 @@ def _parse_keyword(text: str, layout: tuple[Channel, ...]) -> Spillover | None:
     return _essential(fields[:size], matrix, "its spillover keyword")
 
 
+def can_be_inverted(matrix: np.ndarray) -> bool:
+    return bool(np.isfinite(matrix).all() and np.linalg.cond(matrix) < _WORST_CONDITION)
+
+
 def _essential(channels: list[str], matrix: np.ndarray, where: str) -> Spillover:
     """Leave out the channels that neither give nor receive any spillover, and so need not be in the file."""
     spills = ~(np.abs(matrix - np.eye(len(matrix))) < _NEGLIGIBLE)
     kept = np.flatnonzero(spills.any(axis=0) | spills.any(axis=1))
     matrix = matrix[np.ix_(kept, kept)]
-    if len(kept) and not (np.isfinite(matrix).all() and np.linalg.cond(matrix) < _WORST_CONDITION):
+    if len(kept) and not can_be_inverted(matrix):
         raise InputError(f"{where} holds a matrix that cannot be inverted. {_OWN_MATRIX}")
     return {"channels": [channels[place] for place in kept], "matrix": matrix.tolist()}
 

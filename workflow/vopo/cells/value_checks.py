@@ -10,7 +10,7 @@ from typing import TypedDict
 import numpy as np
 
 from vopo.arrays import Mask, Matrix
-from vopo.cells.header import Header
+from vopo.cells.header import EVENTS_TO_BE_SURE, Header
 from vopo.cells.kinds import Kind, kind_of
 from vopo.cells.load import no_cells, select_cells
 from vopo.cells.reading import Reading
@@ -30,7 +30,6 @@ from vopo.errors import InputError, listed
 from vopo.project.panel import Marker
 
 FIRST_EVENTS = 200
-_EVENTS_TO_BE_SURE = 20_000
 
 
 class CohortScale(TypedDict):
@@ -56,9 +55,9 @@ def glance_at(header: Header, reading: Reading, first: Matrix) -> Glance:
     glance = _glance(header, reading, first)
     if len(select_cells(first, reading)[0]):
         return _closer(glance) if glance.is_constant.any() else glance
-    more = header.store.first(_EVENTS_TO_BE_SURE)
+    more = header.store.first(EVENTS_TO_BE_SURE)
     _, finite, kept = select_cells(more, reading)
-    if len(more) < _EVENTS_TO_BE_SURE and not kept.any():
+    if len(more) < EVENTS_TO_BE_SURE and not kept.any():
         raise no_cells(header.path, len(more), int((~finite).sum()))
     return _glance(header, reading, more)
 
@@ -109,7 +108,7 @@ def check_new_file(header: Header, reading: Reading, cohort: CohortScale | None)
     first = header.store.first(FIRST_EVENTS)
     glance = glance_at(header, reading, first)
     if cohort is None:
-        samples = (header.store.first(count) for count in (FIRST_EVENTS, _EVENTS_TO_BE_SURE))
+        samples = (header.store.first(count) for count in (FIRST_EVENTS, EVENTS_TO_BE_SURE))
         if all(_format_1_refuses(header, reading, events) for events in samples):
             looks = "raw" if reading.transform == "none" else "already transformed"
             raise InputError(f"{header.path}: its values look {looks}, unlike the cohort's. Export it as they were.")
@@ -128,7 +127,7 @@ def _glance(header: Header, reading: Reading, events: Matrix) -> Glance:
 def _closer(glance: Glance) -> Glance:
     if glance.events != FIRST_EVENTS:  # these were all, or it has been done
         return glance
-    closer = _glance(glance.header, glance.reading, glance.header.store.first(_EVENTS_TO_BE_SURE))
+    closer = _glance(glance.header, glance.reading, glance.header.store.first(EVENTS_TO_BE_SURE))
     return replace(closer, scale=closer.scale or glance.scale)
 
 

@@ -8,7 +8,7 @@ from typing import TypedDict
 from vopo.cells.header import Header
 from vopo.cells.problems import FileProblems, about
 from vopo.cells.reading import Reading
-from vopo.cells.spillover import Plan
+from vopo.cells.spillover import SpilloverPlan
 from vopo.errors import InputError, listed
 from vopo.project.config import typed_path
 from vopo.workspaces.columns import Columns
@@ -45,7 +45,7 @@ class Selection:
     """What the workspace changes in the reading of one file."""
 
     population: GatedPopulation
-    compensation: Plan | None
+    compensation: SpilloverPlan | None
 
     def applied_to(self, reading: Reading) -> Reading:
         reading = replace(reading, population=self.population)

@@ -6,12 +6,11 @@ import numpy as np
 
 from vopo.arrays import Matrix
 from vopo.cells.header import Header
-from vopo.cells.spillover import Plan, compensation_status, plan_compensation
+from vopo.cells.spillover import SpilloverPlan, can_be_inverted, compensation_status, plan_compensation
 from vopo.errors import InputError
 from vopo.workspaces.gating import Gating, shapes_of
 from vopo.workspaces.records import OWN_MATRIX, Dimension, Spectra
 
-_WORST_CONDITION = 1e8
 _NEGLIGIBLE = 1e-12
 _ROUNDING = 1e-5  # of the coefficients that FlowJo copies from a file
 
@@ -59,15 +58,15 @@ class Columns:
                 mixtures[name] = Mixture([column], [self._unit(column, dimension)])
         return mixtures
 
-    def compensation(self, spectra: Spectra) -> Plan:
+    def compensation(self, spectra: Spectra) -> SpilloverPlan:
         """A square matrix, whose inverse gives each dye in its own detector's column."""
         matrix = np.array(spectra["matrix"])
-        if not (np.isfinite(matrix).all() and np.linalg.cond(matrix) < _WORST_CONDITION):
+        if not can_be_inverted(matrix):
             raise InputError("its compensation matrix in the workspace cannot be inverted. Correct it there.")
         if len(matrix) < matrix.shape[1]:
             # With rows at right angles to the spectra added, the inverse is the least-squares unmixing.
             matrix = np.vstack([matrix, np.linalg.svd(matrix)[2][len(matrix) :].round(12)])
-        return Plan([self.find(detector) for detector in spectra["detectors"]], matrix.tolist())
+        return SpilloverPlan([self.find(detector) for detector in spectra["detectors"]], matrix.tolist())
 
     def is_own(self, spectra: Spectra) -> bool:
         """Whether this is the matrix in the file's keywords."""
@@ -76,7 +75,7 @@ class Columns:
         own = self._over_all_channels(plan_compensation(self.header, "auto"))
         return bool(np.allclose(self._over_all_channels(self.compensation(spectra)), own, atol=_ROUNDING))
 
-    def _over_all_channels(self, plan: Plan) -> Matrix:
+    def _over_all_channels(self, plan: SpilloverPlan) -> Matrix:
         matrix = np.eye(len(self.header.channels))
         if plan.columns:
             matrix[np.ix_(plan.columns, plan.columns)] = plan.matrix

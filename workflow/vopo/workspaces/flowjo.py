@@ -24,7 +24,7 @@ from vopo.workspaces.matching import IDENTIFYING_KEYWORDS
 from vopo.workspaces.namespaces import DATA, GATING, TRANSFORMS
 from vopo.workspaces.records import (
     Dimension,
-    Gate,
+    GateDefinition,
     GatedSample,
     NamedGate,
     Operand,
@@ -111,7 +111,9 @@ def _named_gate(node: Element, parent: str | None, axes: dict[str, Element], com
     dependents = [Operand(gate=each.get("name", ""), negated=False) for each in node.iterfind("Dependents/Dependent")]
     try:
         if node.tag in _OPERATORS and dependents:
-            named["gate"] = Gate(parent=parent, shape=None, operator=_OPERATORS[node.tag], operands=dependents)
+            named["gate"] = GateDefinition(
+                parent=parent, shape=None, operator=_OPERATORS[node.tag], operands=dependents
+            )
         elif node.tag == "Population" and (element := node.find("Gate/*")) is not None:
             named["gate"] = shape_gate(parent, _shape(element, axes, compensation))
         else:

@@ -4,7 +4,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import TypedDict
 
 from vopo.errors import InputError
-from vopo.workspaces.records import Dialect, Dimension, Gate, Operand, Shape, Spectra, Tree, Workspace
+from vopo.workspaces.records import Dialect, Dimension, GateDefinition, Operand, Shape, Spectra, Tree, Workspace
 
 MOST_NEEDED = 1_000
 EXPORT_INSTEAD = "Draw it another way, or export the population as FCS files and use those."
@@ -12,7 +12,7 @@ EXPORT_INSTEAD = "Draw it another way, or export the population as FCS files and
 
 class Gating(TypedDict):
     dialect: Dialect
-    gates: dict[str, Gate]
+    gates: dict[str, GateDefinition]
     """Numbered, each after those that it needs."""
     matrices: dict[str, Spectra]
 
@@ -46,7 +46,7 @@ def gating_of(workspace: Workspace, tree: Tree, needed: list[str]) -> Gating:
     gating = Gating(dialect=workspace["dialect"], gates={}, matrices={})
     for key in needed:
         gate = tree["gates"][key]["gate"]
-        gating["gates"][number[key]] = Gate(
+        gating["gates"][number[key]] = GateDefinition(
             parent=number[gate["parent"]] if gate["parent"] else None,
             shape=gate["shape"],
             operator=gate["operator"],

@@ -24,7 +24,7 @@ from vopo.workspaces.namespaces import DATA, GATING, NAMESPACES, TRANSFORMS
 from vopo.workspaces.records import (
     OWN_MATRIX,
     Dimension,
-    Gate,
+    GateDefinition,
     GatedSample,
     NamedGate,
     Operand,
@@ -182,7 +182,7 @@ def _named_gate(element: Element, definitions: _Definitions) -> NamedGate:
     return named
 
 
-def _boolean(element: Element, parent: str | None) -> Gate:
+def _boolean(element: Element, parent: str | None) -> GateDefinition:
     references = element.findall(f"{GATING}*/{GATING}gateReference")
     if not references:
         raise Irreproducible("it refers to no gate")
@@ -190,7 +190,7 @@ def _boolean(element: Element, parent: str | None) -> Gate:
         Operand(gate=each.get(f"{GATING}ref", ""), negated=each.get(f"{GATING}use-as-complement") in ("true", "1"))
         for each in references
     ]
-    return Gate(parent=parent, shape=None, operator=kind_of(references[0].getparent()), operands=operands)
+    return GateDefinition(parent=parent, shape=None, operator=kind_of(references[0].getparent()), operands=operands)
 
 
 def _shape(element: Element, definitions: _Definitions) -> Shape:

@@ -43,7 +43,7 @@ class Operand(TypedDict):
     negated: bool
 
 
-class Gate(TypedDict):
+class GateDefinition(TypedDict):
     """The parent's events that are in a shape, or that meet an operator (and, or, not) on other gates."""
 
     parent: str | None
@@ -54,7 +54,7 @@ class Gate(TypedDict):
 
 class NamedGate(TypedDict):
     name: str
-    gate: Gate
+    gate: GateDefinition
     count: int | None
     """As FlowJo stored it."""
     fault: str
@@ -87,8 +87,8 @@ class Workspace(TypedDict):
     matrices: dict[str, Spectra]
 
 
-def shape_gate(parent: str | None, shape: Shape | None) -> Gate:
-    return Gate(parent=parent, shape=shape, operator="", operands=[])
+def shape_gate(parent: str | None, shape: Shape | None) -> GateDefinition:
+    return GateDefinition(parent=parent, shape=shape, operator="", operands=[])
 
 
 def content_name(content: object) -> str:

@@ -65,6 +65,7 @@ class Cleaner:
         self.columns = sorted({*plan.columns.values(), *gated})
         self._measures = np.empty((len(self.columns), capacity), np.float32)
         self._count = 0
+        self._is_spared = np.zeros(0, bool)
         self._may_be_transformed = may_be_transformed
         self._stains = [place for place, column in enumerate(markers) if column not in self.columns]
         sizes = [plan.columns[role] for role in _SIZES if role in plan.columns]

@@ -5,6 +5,7 @@ A kind of cell can lie wholly off scale, as eosinophils do in side scatter. Such
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ _JUST_BELOW = 0.75
 _FEWEST_OF_A_KIND = 8
 _PILE_EXAMPLES = 200
 _FILE_EXAMPLES = 1_000
+_MIDDLES_TRIED = 40
 _ENRICHED = 2
 _SIGNIFICANT = 12  # the logarithm of the odds against chance
 _WIDEST_KIND = 1.5
@@ -70,7 +72,8 @@ class Margins:
         highs = np.full(block.shape[1], np.inf, block.dtype)
         highs[self._columns] = np.minimum(_NEAR_TOP * self._tops[self._columns], limit) if self._can_saturate else limit
         is_extreme = block >= highs
-        is_extreme |= block < -self._range
+        if not block.min() >= -self._range:  # seldom, and this test is the quicker
+            is_extreme |= block < -self._range
         events, columns = np.divmod(np.flatnonzero(is_extreme), block.shape[1])
         values = block[events, columns]
         is_absurd = (values < -self._range) | (values >= limit)
@@ -112,14 +115,24 @@ class Margins:
         piled = np.concatenate(self._piles[column].examples)[:_PILE_EXAMPLES]
         if len(piled) < _FEWEST_OF_A_KIND:
             return False
-        events = np.concatenate(self._examples)
         if is_size:
             # Clumps come in all sizes, so many lie just below the top too.
-            heights = events[:, column] / self._piles[column].value
+            heights = np.concatenate(self._examples)[:, column] / self._piles[column].value
             if np.mean((heights > _JUST_BELOW) & (heights < 1)) > share / 5:
                 return False
         others = [other for other in self._columns if other not in (self._forward if is_size else [column])]
-        return _are_one_kind(piled[:, others], events[:, others])
+        noise, events = self._yardstick
+        return _are_one_kind(_bent(piled, noise).take(others, axis=1), events.take(others, axis=1))
+
+    @cached_property
+    def _yardstick(self) -> tuple[Vector, Matrix]:
+        """Each channel's noise, and the examples on its scale.
+
+        They are not compensated, since that would carry a false top value into the other channels.
+        """
+        events = np.concatenate(self._examples)
+        noise = 3 * quantile(np.abs(events[::4]), 0.25) + 1e-6
+        return noise, _bent(events, noise)
 
     def _full_range(self, values: Matrix) -> float:
         """Files often understate their ranges, so the first events have a say."""
@@ -128,23 +141,25 @@ class Margins:
         return float(max(_SMALLEST_RANGE, bright, self._tops.max(initial=0, where=np.isfinite(self._tops))))
 
 
+def _bent(values: Matrix, noise: Vector) -> Matrix:
+    return np.asarray(np.arcsinh(np.fmin(np.fmax(values / noise, -1e9), 1e9)))
+
+
 def _are_one_kind(piled: Matrix, events: Matrix) -> bool:
     """Whether much of a pile lies as close together as cells of one kind do, in a place that holds few other events.
 
-    Accidents strike all kinds of cell alike, and clumps are unlike each other. The values are not compensated, since
-    that would carry a false top value into the other channels.
+    Accidents strike all kinds of cell alike.
     """
-    noise = 3 * quantile(np.abs(events), 0.25) + 1e-6
-    piled, events = (np.arcsinh(np.nan_to_num(values / noise).clip(-1e9, 1e9)) for values in (piled, events))
     close = max(len(piled) // 3, _FEWEST_OF_A_KIND - 2)
     share = close / len(piled)
-    radii = np.sort(distances(piled, piled), axis=1)[:, close - 1]
-    if radii.min() > _WIDEST_KIND * np.median(quantile(distances(events[::5], events[::20]), share)):
+    middles = piled[:_MIDDLES_TRIED]
+    radii = np.sort(distances(middles, piled), axis=1)[:, close - 1]
+    by_chance = (np.sum(distances(events, middles[[radii.argmin()]]) <= radii.min()) + 1) / (len(events) + 2)
+    # Chernoff's bound for a binomial count.
+    surprise = len(piled) * (share * np.log(share / by_chance) + (1 - share) * np.log((1 - share) / (1 - by_chance)))
+    if share < _ENRICHED * by_chance or surprise < _SIGNIFICANT + np.log(len(middles)):
         return False
-    by_chance = (np.sum(distances(events, piled[[radii.argmin()]]) <= radii.min()) + 1) / (len(events) + 2)
-    # Chernoff's bound for a binomial count, allowing for each event's having been tried as the middle.
-    surprise = share * np.log(share / by_chance) + (1 - share) * np.log((1 - share) / (1 - by_chance))
-    return bool(share >= _ENRICHED * by_chance and len(piled) * surprise > _SIGNIFICANT + np.log(len(piled)))
+    return bool(radii.min() <= _WIDEST_KIND * np.median(quantile(distances(events[::5], events[::20]), share)))
 
 
 def _top(header: Header, column: int) -> float:

@@ -22,7 +22,8 @@ _GOLDEN_RATIO = (1 + 5**0.5) / 2
 _LEAST_SHIFT = 0.12  # in mean rank, which runs from 0 to 1
 _SIGNIFICANT = 6
 _NOTICEABLE = 3
-_SHORTEST_SETTING = 4  # bins
+_FEWEST_BINS_OF_A_SETTING = 4
+_LEAST_SETTING = 0.15
 _SHARE_AT_THE_ENDS = 0.25
 
 
@@ -101,7 +102,8 @@ def _unstable_events(intervals: Vector, ranks: Matrix, is_mass: bool) -> Mask:
         is_off_rate = _off_rate_bins(slowness, size, is_mass)
         usual = _usual_signal(means[is_model & ~is_off_rate], noise)
         is_shifted = _shifted_bins(means, usual)
-        is_off_rate &= ~_other_settings(is_off_rate, is_shifted, slowness, size)
+        if not is_mass:  # whose flow rate is fixed
+            is_off_rate &= ~_other_settings(is_off_rate, is_shifted, slowness, size)
         return _Comparison(usual_wait, usual, is_off_rate, _without_islands(is_off_rate | is_shifted))
 
     usual_wait, usual, is_off_rate, is_bad = compare(np.ones(bins, bool))
@@ -146,8 +148,9 @@ def _other_settings(is_off_rate: Mask, is_shifted: Mask, slowness: Vector, size:
     """Where the operator had chosen another flow rate: level up to an end of the file, and with the usual signal."""
     is_setting = np.zeros_like(is_off_rate)
     for first, last in _stretches(is_off_rate):
-        if last - first >= _SHORTEST_SETTING and (first == 0 or last == len(slowness)):
-            own = slowness[first:last]
+        own = slowness[first:last]
+        share = max(len(own) / len(slowness), np.exp(own).sum() / np.exp(slowness).sum())  # of the events, or the time
+        if len(own) >= _FEWEST_BINS_OF_A_SETTING and share >= _LEAST_SETTING and (first == 0 or last == len(slowness)):
             is_level = np.abs(own - np.median(own)) < _STEADY_RATE + 2 / np.sqrt(size)
             is_setting[first:last] = np.mean(is_level) >= 0.75 and not is_shifted[first:last].any()
     return is_setting
