@@ -21,8 +21,8 @@ from vopo.planning.check import check_project
 from vopo.planning.jobs import plan_jobs
 from vopo.project.design import Design
 from vopo.records import load_record
-from vopo.report.findings import Album, AnalysisFindings, CohortFindings
 from vopo.report.page import render_report
+from vopo.report.records import Album, AnalysisRecords, CohortRecords
 from vopo.report.settings import ReportedProject
 
 NOON = datetime(2030, 1, 2, 12, tzinfo=UTC)
@@ -31,8 +31,8 @@ NOON = datetime(2030, 1, 2, 12, tzinfo=UTC)
 @dataclass(frozen=True)
 class Finished:
     project: ReportedProject
-    analysis: AnalysisFindings
-    cohort: CohortFindings
+    analysis: AnalysisRecords
+    cohort: CohortRecords
     style: FigureStyle = HOUSE
 
     @classmethod
@@ -43,8 +43,8 @@ class Finished:
             project = plan_jobs(check_project(Path())).report
         files = [path for path in (folder / "work").rglob("*") if path.is_file()]
         row = load_record(folder / "work/overview.json", Overview).analyses[0]
-        analysis = AnalysisFindings.of(project.analyses[row.analysis], row, files)
-        return cls(project, analysis, CohortFindings.of("cells", project.cells["cells"], files))
+        analysis = AnalysisRecords.of(project.analyses[row.analysis], row, files)
+        return cls(project, analysis, CohortRecords.of("cells", project.cells["cells"], files))
 
     def render(self, made=NOON, **changes):
         return render_report(self.project, [replace(self.analysis, **changes)], [self.cohort], self.style, made)
@@ -64,7 +64,7 @@ class Finished:
         cells = CellResults(findings, {part.label: design}, cohort.populations, cohort.names, cohort.atlas, part.scores)
         with open_gallery(folder, style=self.style) as gallery:
             draw_overview(gallery, evidence.charts[0], summary, design, cells)
-        analysis = AnalysisFindings(
+        analysis = AnalysisRecords(
             settings=replace(self.analysis.settings, design=design),
             row=list_analyses({"main": summary}).analyses[0],
             summary=summary,

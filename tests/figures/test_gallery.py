@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from matplotlib import font_manager
 from PIL import Image
+from pypdfium2 import PdfDocument
 
 from pdfs import words_in
 from vopo.figures.colours import SEQUENTIAL, colour_scale
@@ -87,6 +88,12 @@ def test_a_matrix_is_shaded_from_the_top_with_its_gaps(gallery):
     gallery.add("squares", figure, pd.DataFrame())
     found = pixels(gallery.folder / "squares")[[150, 150, 450], [150, 450, 150]]
     assert found == pytest.approx(np.array([[68, 1, 84], [253, 231, 37], [255, 0, 0]]), abs=1)
+
+
+def test_the_png_is_sound_and_has_the_pdfs_pixels(gallery):
+    pdf = add_titled(gallery, "a")
+    Image.open(pdf.with_suffix(".png")).verify()
+    assert np.array_equal(pixels(pdf), PdfDocument(pdf)[0].render(scale=4.166666).to_pil())
 
 
 def test_a_name_with_a_leading_underscore_stays_in_the_legend(gallery):

@@ -4,8 +4,9 @@ import pytest
 
 from designs import design_of
 from findings import findings_of
+from pdfs import words_in
 from vopo.figures.atlas import draw_atlas_by_marker, draw_atlas_by_population
-from vopo.figures.canvas import Canvas, as_bytes, paint
+from vopo.figures.canvas import Canvas, as_bytes, badge_places, paint
 from vopo.figures.differences import draw_differences
 from vopo.figures.gallery import open_gallery
 from vopo.figures.outcome_maps import draw_atlas_by_outcome, draw_differentiation, draw_functional_maps
@@ -29,6 +30,13 @@ def test_a_cell_is_painted_at_its_place_in_its_colour():
     assert corners.tolist() == [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]]
 
 
+def test_a_subset_of_several_islands_is_numbered_at_one_and_not_between_them():
+    islands = np.repeat([[0, 0], [10, 0], [0, 10], [10, 10]], 30, axis=0)
+    cells = np.vstack([islands + np.random.default_rng(0).normal(0, 0.3, islands.shape), [[5, 5]]])
+    place = badge_places(cells, {"C1": np.ones(len(cells), bool)}, room=0.5)["C1"]
+    assert np.linalg.norm(islands - place, axis=1).min() < 1
+
+
 def test_every_figure_comes_with_its_numbers_whatever_the_names(cohort, atlas, tmp_path):
     design = cohort.with_outcomes([0, 1, 2, 1] * 4, ["$\\x$", "=1+1", "_control"])
     populations = cohort.populations
@@ -46,6 +54,7 @@ def test_every_figure_comes_with_its_numbers_whatever_the_names(cohort, atlas, t
         draw_differences(gallery, findings, "cells", design)
 
     assert [len(list(tmp_path.glob(f"*.{kind}"))) for kind in ("png", "pdf", "tsv")] == [10, 10, 10]
+    assert findings.leading[0].label.split()[0] in words_in(tmp_path / "differentiation.pdf")
     dots = pd.read_csv(tmp_path / "population_frequencies.tsv", sep="\t").head(16)
     assert dots["name"].str.startswith("$\\bad{").all()
     whole = {"% of cells": 1, "% of parent": populations.parent_frequency[:, cohort.planted]}[dots["measure"][0]]

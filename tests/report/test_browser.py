@@ -57,7 +57,7 @@ def test_a_table_sorts_by_number_in_both_directions(page):
     table = page.locator("#quality .table")
     for descending in (False, True):
         table.get_by_role("button", name="its shift").click()
-        shifts = [float(text) for text in column(table, 9)]
+        shifts = [float(text) for text in column(table, table.locator("th").count())]
         assert shifts == sorted(shifts, reverse=descending)
     table.get_by_role("button", name="cells").click()
     assert column(table, 2) == sorted(column(table, 2), key=lambda text: int(text.replace(",", "")))

@@ -32,9 +32,9 @@ from vopo.planning.check import check_project
 from vopo.planning.jobs import plan_jobs
 from vopo.planning.report import notes_without_folders
 from vopo.populations.findings import Findings
-from vopo.report.findings import Album, AnalysisFindings
 from vopo.report.numbers import format_number
 from vopo.report.page import render_report
+from vopo.report.records import Album, AnalysisRecords
 
 
 def words(html):
@@ -96,7 +96,7 @@ def test_populations_are_findings_only_with_a_signal(finished, verdict):
     html = finished.render(summary=summary, findings=Findings({top.part: part}, [(top.part, 0)]))
     unfolded = words(re.sub(r"<details>.*?</details>", "", html, flags=re.DOTALL))
     assert (f"{top.what}, {top.test.wording}" in unfolded) == (verdict is Verdict.SIGNAL)
-    assert ("These are not findings" in unfolded) == (verdict is not Verdict.SIGNAL)
+    assert ("There are no findings" in unfolded) == (verdict is not Verdict.SIGNAL)
 
 
 def test_a_caution_is_not_repeated_for_a_second_analysis_or_as_a_note(finished):
@@ -163,7 +163,7 @@ def report_of_table(finished, design, folder, permutations=0):
     evidence = Evidence(table, design.outcomes.portrayal().charts(table, predictions.pooled(), summary.score, seed=1))
     with open_gallery(folder / "figures") as gallery:
         draw_evidence(gallery, evidence, summary, design)
-    analysis = AnalysisFindings(
+    analysis = AnalysisRecords(
         settings=replace(finished.analysis.settings, design=design, is_of_table=True),
         row=list_analyses({"main": summary}).analyses[0],
         summary=summary,

@@ -23,7 +23,8 @@ NO_CELL = -1
 
 _HEAD = 0.05
 _TITLE = 0.17
-BADGE_ROOM = 0.19 * DPI
+_BADGE_SHAPE = np.array([1, 0.6])
+BADGE_ROOM = 0.22 * DPI
 
 
 class Canvas:
@@ -57,16 +58,16 @@ def numbered(letter: str, members: Indices) -> dict[str, Mask]:
 def badge_places(cells: Matrix, subsets: Mapping[str, Mask], *, room: float) -> dict[str, Vector]:
     """Each goes where its subset is densest and no other is yet, or above an island that it would hide.
 
-    Places are across and down, and `room` is a badge's size in their units.
+    Places are across and down, and `room` is a badge's width in their units.
     """
     badges: dict[str, Vector] = {}
     for subset, is_member in subsets.items():
         places = cells[is_member][:300]
-        spread = np.sort(cdist(places, places))[:, int(0.35 * len(places))]
-        if spread.min() < room / 3:
-            places = places - np.array([0, room / 2 + 1.7 * spread.min()])
+        spread = np.sort(cdist(places, places))[:, int(0.15 * len(places))]
+        if spread.min() < room / 6:
+            places = places - np.array([0, room / 3 + 2.5 * spread.min()])
         taken = np.reshape(list(badges.values()), (-1, 2))
-        is_crowded = (cdist(places, taken) < room).any(axis=1)
+        is_crowded = (cdist(places / _BADGE_SHAPE, taken / _BADGE_SHAPE, "chebyshev") < room).any(axis=1)
         badges[subset] = places[np.lexsort((spread, is_crowded))[0]]
     return badges
 

@@ -87,7 +87,7 @@ def draw_plot(axes: Axes, plot: Plot, colours: Sequence[str]) -> None:
     if plot.same_scales:
         axes.set_aspect(1)
     if named := [line for line in axes.lines if line.get_gid()]:
-        add_legend(axes, named, [line.get_gid() or "" for line in named])
+        add_legend(axes, named, [line.get_gid() or "" for line in named], frameon=True, edgecolor="none")
 
 
 def _draw_tally(axes: Axes, tally: CountTable, colours: Sequence[str]) -> None:

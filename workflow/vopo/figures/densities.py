@@ -72,6 +72,14 @@ class _Plots:
         paths = [line.reshape(-1, 2) for line in curves]
         self.board.axes.add_collection(LineCollection(paths, **style), autolim=False)
 
+    def write_over(self, marker: int, text: str) -> None:
+        """At the top of that third of its plot where the curves are lowest."""
+        thirds = np.array_split(self.curves[:, 0, marker, :-1, 1], 3, axis=1)
+        third = int(np.argmax([depths.min() for depths in thirds]))
+        x = self.lefts[0, marker] + third * self.width / 2
+        side = ["left", "center", "right"][third]
+        self.board.write(x, self.tops[marker] + 0.02, text, size=6, ha=side, va="top", weight="bold", bbox=BACKING)
+
     def name_batches(self, title: str, batches: Sequence[str]) -> None:
         if rows := _legend_rows(batches):
             handles = [Line2D([], [], color=colour) for colour in batch_colours(len(batches))]
@@ -104,9 +112,7 @@ def draw_marker_distributions(gallery: Gallery, quality: Quality, cohort: Cohort
     labels = np.array(shorten_all([cohort.samples[row] for row in named], 16))
     plots.draw(plots.curves[named, 0, odd_markers], colors=INK, linewidths=0.9)
     for marker in np.unique(odd_markers):
-        corner = (plots.lefts[0, marker] + plots.width, plots.tops[marker])
-        names = "\n".join(labels[odd_markers == marker])
-        plots.board.write(*corner, names, size=6, ha="right", va="top", weight="bold", bbox=BACKING)
+        plots.write_over(marker, "\n".join(labels[odd_markers == marker]))
 
     table = _table("sample", cohort.samples, cohort.markers, quality.ranges, quality.distributions)
     if batches:

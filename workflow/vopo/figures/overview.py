@@ -102,7 +102,7 @@ def _draw_evidence(gallery: Gallery, row: FigureBase, chart: Chart, summary: Sum
     significance = summary.significance
     grid = add_panels(row, columns=3 if significance else 2)
     draw_plot(grid[0], _as_one_plot(gallery, chart), gallery.style.colours(chart.groups))
-    _entitle(grid[0], grid[0].get_title("left"))
+    _entitle(grid[0], ("Unadjusted\n" if summary.adjustment else "") + grid[0].get_title("left"))
     panels = [(grid[0], chart.table)]
 
     metric = summary.metric
@@ -110,7 +110,7 @@ def _draw_evidence(gallery: Gallery, row: FigureBase, chart: Chart, summary: Sum
         test = significance.test
         is_partial = significance.is_partial_correlation
         draw_shuffled(grid[1], test, -1 if is_partial else metric.lowest)
-        allowing = f",\nallowing for {shorten(summary.adjustment.words, 24)}" if summary.adjustment else ""
+        allowing = f"\n(p allows for {shorten(summary.adjustment.words, 20)})" if summary.adjustment else ""
         grid[1].set_xlabel(f"{'Partial correlation' if is_partial else metric.title} of the quick model{allowing}")
         _entitle(grid[1], f"True outcomes (line) and shuffled\np = {test.p_value:.2g}: {summary.verdict}")
         panels.append((grid[1], pd.DataFrame({"shuffled_score": test.permuted, "true_score": test.observed})))
@@ -167,7 +167,9 @@ def _draw_shares(gallery: Gallery, axes: Axes, cells: CellResults) -> Drawn:
     """A row for each type, whose name and colour are also the map's key."""
     design = cells.designs[cells.part]
     labels = cells.names.type_labels
-    percents = 100 * cells.populations.types.frequency[rows_of(design.samples, cells.populations.samples)]
+    types = cells.populations.types
+    known = np.where(types.is_unknown, np.nan, types.frequency)
+    percents = 100 * known[rows_of(design.samples, cells.populations.samples)]
     groups = _groups_of(gallery, design)
     rows = np.arange(len(labels))
     lane = 0.8 / len(groups.levels)
@@ -193,7 +195,7 @@ def _draw_shares(gallery: Gallery, axes: Axes, cells: CellResults) -> Drawn:
     )
     for code in np.unique(groups.codes):
         middles = first_lanes + lane * code
-        medians = np.median(percents[groups.codes == code], axis=0)
+        medians = pd.DataFrame(percents[groups.codes == code]).median()
         axes.vlines(medians, middles - lane / 2, middles + lane / 2, color=INK, linewidth=0.9)
     axes.hlines(rows[1:] - 0.5, -1, 120, color=FAINT, linewidth=0.4, zorder=0)
     axes.set_xscale("symlog", linthresh=0.1, linscale=0.5)

@@ -58,7 +58,7 @@ def _heat_map(
         rows, columns = np.nonzero(signs == sign)
         heat.scatter(columns, rows, s=16, marker=shape, c=inks[rows, columns].tolist(), linewidth=0.7)
     figure.colorbar(
-        scale, ax=heat, location="top", shrink=0.35, aspect=22, pad=0.01, extend="max", label="Median, transformed"
+        scale, ax=heat, location="top", shrink=0.35, aspect=22, pad=0.025, extend="max", label="Median, transformed"
     )
     _draw_frequencies(bars, 100 * frequencies)
     return figure, heat

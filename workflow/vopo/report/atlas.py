@@ -26,15 +26,15 @@ from vopo.labels import class_label
 from vopo.outcomes.charts import Scale
 from vopo.populations.records import FREQUENCY, STATE
 from vopo.report.cards import Data, marker_cards, population_cards, questions, type_cards
-from vopo.report.findings import AnalysisFindings, CohortFindings, PartFindings
 from vopo.report.numbers import pack
+from vopo.report.records import AnalysisRecords, CohortRecords, PartRecords
 
 MOST_CELLS = 20_000
 MOST_CODES = 3_000_000
 """Over all layers, so that many markers and analyses mean fewer cells rather than a page too large to email."""
 _SHADES = 64
 _GRID = 65535
-_BADGE_ROOM = 0.05
+_BADGE_ROOM = 0.06
 _SCALES = {"sequential": SEQUENTIAL, "signed": SIGNED}
 
 
@@ -55,7 +55,7 @@ class Layer:
     note: str = ""
 
 
-def atlas_data(cohorts: Sequence[CohortFindings], analyses: Sequence[AnalysisFindings], style: FigureStyle) -> Data:
+def atlas_data(cohorts: Sequence[CohortRecords], analyses: Sequence[AnalysisRecords], style: FigureStyle) -> Data:
     """As JSON for atlas.js."""
     layers = [_layers_by_group(cohort, analyses, style) for cohort in cohorts]
     shown = min(MOST_CELLS, MOST_CODES // sum(len(group) for groups in layers for group in groups.values()))
@@ -67,7 +67,7 @@ def atlas_data(cohorts: Sequence[CohortFindings], analyses: Sequence[AnalysisFin
     }
 
 
-def _tube(cohort: CohortFindings, groups: dict[str, list[Layer]], shown: int) -> Data:
+def _tube(cohort: CohortRecords, groups: dict[str, list[Layer]], shown: int) -> Data:
     """The atlas's cells are in random order, so the first are a fair sample."""
     coordinates = cohort.atlas.coordinates
     middle = (coordinates.min(axis=0) + coordinates.max(axis=0)) / 2
@@ -90,7 +90,7 @@ def _tube(cohort: CohortFindings, groups: dict[str, list[Layer]], shown: int) ->
 
 
 def _layers_by_group(
-    cohort: CohortFindings, analyses: Sequence[AnalysisFindings], style: FigureStyle
+    cohort: CohortRecords, analyses: Sequence[AnalysisRecords], style: FigureStyle
 ) -> dict[str, list[Layer]]:
     atlas = cohort.atlas
     found = cohort.populations
@@ -118,7 +118,7 @@ def _named(label: str, members: Indices, names: list[str]) -> Layer:
     return Layer(label, members + 1, names, many_colours(len(names)))
 
 
-def _outcome_layer(cohort: CohortFindings, part: PartFindings, style: FigureStyle) -> Layer:
+def _outcome_layer(cohort: CohortRecords, part: PartRecords, style: FigureStyle) -> Layer:
     rows = design_rows(cohort.atlas, cohort.populations, part.design)
     match colouring_of(part.design.outcomes, style):
         case Groups(name, levels, codes, colours):
@@ -130,7 +130,7 @@ def _outcome_layer(cohort: CohortFindings, part: PartFindings, style: FigureStyl
     return replace(layer, codes=np.where(rows == NOT_ANALYSED, 0, layer.codes), missing=missing)
 
 
-def _score_layers(cohort: CohortFindings, part: PartFindings, warning: str) -> Iterator[Layer]:
+def _score_layers(cohort: CohortRecords, part: PartRecords, warning: str) -> Iterator[Layer]:
     scores = part.scores
 
     def signed(label: str, values: Vector, reach: float, unit: str) -> Layer:

@@ -13,9 +13,9 @@ from vopo.figures.settings import FigureStyle
 from vopo.labels import shorten, shorten_all
 from vopo.outcomes.charts import Scale
 from vopo.populations.findings import FDR, Difference, Differences, Measure
-from vopo.report.findings import AnalysisFindings, CohortFindings, PartFindings
 from vopo.report.numbers import format_number, pack
 from vopo.report.populations import shown_rows, test_keys
+from vopo.report.records import AnalysisRecords, CohortRecords, PartRecords
 
 MOST_VALUES = 1_500_000
 """Over all analyses. Beyond it, only the rows of the page's tables have their dots."""
@@ -26,7 +26,7 @@ Data = dict[str, object]
 """As JSON for card.js."""
 
 
-def marker_cards(cohort: CohortFindings) -> list[Data]:
+def marker_cards(cohort: CohortRecords) -> list[Data]:
     """With the state markers last."""
     found = cohort.populations
     medians = np.median(cohort.atlas.values, axis=0)
@@ -43,7 +43,7 @@ def marker_cards(cohort: CohortFindings) -> list[Data]:
     ]
 
 
-def type_cards(cohort: CohortFindings) -> list[Data]:
+def type_cards(cohort: CohortRecords) -> list[Data]:
     types = cohort.populations.types
     return [
         {
@@ -57,7 +57,7 @@ def type_cards(cohort: CohortFindings) -> list[Data]:
     ]
 
 
-def population_cards(cohort: CohortFindings) -> list[Data]:
+def population_cards(cohort: CohortRecords) -> list[Data]:
     found = cohort.populations
     cards: list[Data] = []
     for at, (label, parent) in enumerate(zip(cohort.names.labels, found.population_types, strict=True)):
@@ -76,7 +76,7 @@ def population_cards(cohort: CohortFindings) -> list[Data]:
     return cards
 
 
-def questions(analyses: Sequence[AnalysisFindings], style: FigureStyle) -> Iterator[Data]:
+def questions(analyses: Sequence[AnalysisRecords], style: FigureStyle) -> Iterator[Data]:
     """One for each part of each analysis: its samples' places and colours, and its tests."""
     has_room = sum(part.differences.values.size for each in analyses for part in each.parts) <= MOST_VALUES
     for analysis in analyses:
@@ -109,7 +109,7 @@ def _axis(colouring: Groups | Scale) -> Data:
     }
 
 
-def _test(row: Difference, analysis: AnalysisFindings, part: PartFindings, colouring: Groups | Scale) -> Data:
+def _test(row: Difference, analysis: AnalysisRecords, part: PartRecords, colouring: Groups | Scale) -> Data:
     differences = part.differences
     values = differences.values_of(row)
     low, high = _span(values, from_zero=row.measure is not Measure.STATE and not differences.is_change)

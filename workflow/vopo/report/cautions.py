@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from vopo.report.findings import AnalysisFindings
+from vopo.report.records import AnalysisRecords
 
 
-def caution_holders(analyses: Sequence[AnalysisFindings]) -> dict[str, list[str]]:
+def caution_holders(analyses: Sequence[AnalysisRecords]) -> dict[str, list[str]]:
     """Each caution with the analyses that have it. It stands under the first."""
     holders: dict[str, list[str]] = {}
     for analysis in analyses:
@@ -20,6 +20,6 @@ def said_above(analysis: str, holders: dict[str, list[str]]) -> Counter[str]:
     return Counter(first for first, *others in holders.values() if analysis in others)
 
 
-def unsaid(notes: Sequence[str], analyses: Sequence[AnalysisFindings]) -> list[str]:
+def unsaid(notes: Sequence[str], analyses: Sequence[AnalysisRecords]) -> list[str]:
     cautions = {caution for analysis in analyses for caution in analysis.row.cautions}
     return [note for note in dict.fromkeys(notes) if note not in cautions]

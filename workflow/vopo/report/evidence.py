@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from vopo.report.findings import AnalysisFindings
+from vopo.report.records import AnalysisRecords
 
 _HEADINGS = {"low": "5% of splits", "high": "95% of splits"}
 
 
-def prediction_rows(analysis: AnalysisFindings) -> pd.DataFrame:
+def prediction_rows(analysis: AnalysisRecords) -> pd.DataFrame:
     table = analysis.evidence.predictions.assign(outcome=analysis.portrayal.sortable_labels())
     return table.rename(columns=lambda name: _HEADINGS.get(name, name.replace("probability_", "probability of ")))
 
 
-def overview_rows(analyses: Sequence[AnalysisFindings]) -> pd.DataFrame:
+def overview_rows(analyses: Sequence[AnalysisRecords]) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "analysis": analysis.name,

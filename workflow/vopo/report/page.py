@@ -14,12 +14,13 @@ from markupsafe import Markup, escape
 
 from vopo.explanation.reasons import Reasons
 from vopo.figures.canvas import EMBEDDINGS
+from vopo.figures.dots import joined_samples
 from vopo.figures.settings import HOUSE, FigureStyle
 from vopo.labels import class_label
 from vopo.populations.findings import FDR
 from vopo.report import atlas, cautions, evidence, populations, quality, sorting, tables, why
-from vopo.report.findings import AnalysisFindings, CohortFindings
 from vopo.report.numbers import format_number
+from vopo.report.records import AnalysisRecords, CohortRecords
 from vopo.report.settings import ReportedProject
 
 _HERE = Path(__file__).parent
@@ -31,6 +32,7 @@ _ARRANGERS = [
     class_label,
     evidence.overview_rows,
     evidence.prediction_rows,
+    joined_samples,
     populations.frequency_ranking,
     populations.key_rows,
     populations.state_ranking,
@@ -50,8 +52,8 @@ _ARRANGERS = [
 
 def render_report(
     project: ReportedProject,
-    analyses: Sequence[AnalysisFindings],
-    cohorts: Sequence[CohortFindings],
+    analyses: Sequence[AnalysisRecords],
+    cohorts: Sequence[CohortRecords],
     style: FigureStyle,
     made: datetime,
 ) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from vopo.outcomes.contrasts import EffectName
 from vopo.populations.findings import FREQUENCIES, Difference, Differences, Measure
-from vopo.report.findings import CohortFindings
+from vopo.report.records import CohortRecords
 
 MOST_ROWS = 300
 
@@ -23,7 +23,7 @@ class Ranking:
     table: pd.DataFrame
 
 
-def type_rows(cohort: CohortFindings) -> pd.DataFrame:
+def type_rows(cohort: CohortRecords) -> pd.DataFrame:
     types = cohort.populations.types
     columns = {
         "id": types.ids,
@@ -35,7 +35,7 @@ def type_rows(cohort: CohortFindings) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def key_rows(cohort: CohortFindings) -> pd.DataFrame:
+def key_rows(cohort: CohortRecords) -> pd.DataFrame:
     columns = {
         "id": cohort.populations.ids,
         "name": cohort.names.names,

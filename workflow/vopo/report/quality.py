@@ -3,19 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from vopo.report.findings import CohortFindings
+from vopo.report.records import CohortRecords
 
 
-def sample_rows(cohort: CohortFindings, references: list[str]) -> pd.DataFrame:
+def sample_rows(cohort: CohortRecords, references: list[str]) -> pd.DataFrame:
     """The most remote first."""
     counts = cohort.counts
     quality = cohort.quality
-    counted = {
-        "cells": counts.cells,
+    losses = {
         "cleaned out (%)": 100 * counts.share_removed,
         "gated out": counts.gated_out,
         "not finite": counts.non_finite,
     }
+    counted = {"cells": counts.cells} | {reason: lost for reason, lost in losses.items() if lost.any()}
     compared = {
         "remoteness": quality.remoteness,
         "outlier": np.where(quality.outliers, "yes", "no"),

@@ -32,7 +32,8 @@ def largest_step(explained: Explained) -> float:
     return max(abs(step) for step in [explained.rest, *(reason.contribution for reason in explained.reasons)]) or 1.0
 
 
-def decimals_for(explained: Explained) -> int:
+def decimals_for(*samples: Explained) -> int:
     """Enough for two figures of the largest step, and for a probability."""
-    wanted = 1 - int(np.floor(np.log10(largest_step(explained))))
-    return min(max(wanted, 0), 6) if not 0 <= explained.start <= 1 else min(max(wanted, 2), 4)
+    wanted = 1 - int(np.floor(np.log10(max(map(largest_step, samples)))))
+    least, most = (2, 4) if all(0 <= each.start <= 1 for each in samples) else (0, 6)
+    return min(max(wanted, least), most)

@@ -51,7 +51,7 @@ class Album:
 
 
 @dataclass(frozen=True)
-class CohortFindings:
+class CohortRecords:
     """What was found in one tube, without outcomes."""
 
     source: str
@@ -82,7 +82,7 @@ class CohortFindings:
 
 
 @dataclass(frozen=True)
-class PartFindings(Part):
+class PartRecords(Part):
     differences: Differences
     scores: Differentiation
     sorting: Strategies
@@ -101,14 +101,14 @@ class PartFindings(Part):
 
 
 @dataclass(frozen=True)
-class AnalysisFindings:
+class AnalysisRecords:
     settings: ReportedAnalysis
     row: OverviewRow
     summary: Summary
     evidence: Evidence
     album: Album
     findings: Findings | None = None
-    parts: Sequence[PartFindings] = ()
+    parts: Sequence[PartRecords] = ()
     """A table has none."""
     look: Look | None = None
     stability: Stability | None = None
@@ -133,7 +133,7 @@ class AnalysisFindings:
             evidence=load_record(named["evidence.json"], Evidence),
             album=Album.of(root, files),
             findings=findings,
-            parts=[PartFindings.of(part, root + folder, findings, files) for folder, part in parts if findings],
+            parts=[PartRecords.of(part, root + folder, findings, files) for folder, part in parts if findings],
             look=if_made("look.json", Look),
             stability=if_made("stability.json", Stability),
             against_clusters=if_made("against_clusters.json", AgainstClusters),
@@ -166,5 +166,5 @@ class AnalysisFindings:
         """For its differences, where they are shown away from its verdict."""
         return "" if self.is_signal else f"Verdict: {self.verdict}. This is no finding."
 
-    def title_of(self, part: PartFindings) -> str:
+    def title_of(self, part: PartRecords) -> str:
         return f"{self.name}, {part.label}" if len(self.parts) > 1 else self.name
