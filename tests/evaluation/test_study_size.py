@@ -40,6 +40,12 @@ def test_a_study_of_that_size_confirms_the_model_four_times_in_five(kind):
     )
 
 
+def test_a_perfect_score_is_measured_as_closely_as_promised():
+    random = np.random.default_rng(0)
+    subjects = size_study(study("balanced", 16, random)[0], 1.0).to_measure
+    assert study("balanced", subjects, random)[0].interval(1.0, 1)[0] == pytest.approx(0.95, abs=0.005)
+
+
 def test_a_correlation_of_three_tenths_needs_the_textbooks_85():
     assert size_study(study("quantity", 30, np.random.default_rng(0))[0], 0.3).to_confirm == 85
 

@@ -37,16 +37,19 @@ def size_study(outcomes: Outcomes, truth: float) -> StudySize | None:
     if truth <= chance:
         return None
     truth = min(truth, 0.999)
+    # an interval reaches down to the truths that could give the score, and near 1 those vary far more than it does
+    below = truth - MARGIN
     # subjects who give unequal numbers of samples are worth fewer
     worth = SUBJECTS * effective_subjects(outcomes.subjects) / (outcomes.subjects.max() + 1)
     match outcomes:
         case Quantity():
             of_fishers_z = 1 / np.sqrt(np.maximum(worth - 3, 0.5))
             power = ndtr(np.arctanh(truth) / of_fishers_z - Z95)
-            deviation = (1 - truth**2) * of_fishers_z
+            deviation = (1 - below**2) * of_fishers_z
         case Classes() | Survival():
-            deviation = _deviation(outcomes, truth, worth)
-            power = ndtr((truth - chance - Z95 * _deviation(outcomes, chance, worth)) / deviation)
+            needed = chance + Z95 * _deviation(outcomes, chance, worth)
+            power = ndtr((truth - needed) / _deviation(outcomes, truth, worth))
+            deviation = _deviation(outcomes, below, worth)
         case _:
             return None
     return StudySize(truth, power, _fewest(power >= POWER), _fewest(Z95 * deviation <= MARGIN))
