@@ -1,9 +1,11 @@
+from types import SimpleNamespace
+
 import numpy as np
 from PIL import Image, ImageColor
 
 from vopo.figures.colours import ALERT, INK, MUTED
 from vopo.figures.sorting import draw_gates
-from vopo.sorting.records import Axis, Bound, Catch, SortingGate, Strategy
+from vopo.sorting.records import Axis, Bound, Catch, Strategy
 
 
 def test_cells_lie_on_their_own_side_of_the_gate(gallery):
@@ -12,7 +14,8 @@ def test_cells_lie_on_their_own_side_of_the_gate(gallery):
     catch = Catch(0.9, 0.9)
     wanted = np.tile([5.5, -1], (20, 1))
     others = np.tile([1, 1], (20, 1))
-    gate = SortingGate([Bound("CD3", 4, 7), Bound("CD4", -1.5, -0.5)], catch, x, y, wanted, others)
+    bounds = [Bound("CD3", 4, 7), Bound("CD4", -1.5, -0.5)]
+    gate = SimpleNamespace(bounds=bounds, catch=catch, x=x, y=y, wanted=wanted, others=others)
     draw_gates(gallery, [Strategy("C1", "C1 T cells", 0.1, 20, [gate], catch, catch, [], "")])
 
     pixels = np.array(Image.open(gallery.folder / "population_gates.png"))

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.markers import CARETLEFT, CARETRIGHT
 
 from vopo.arrays import Vector
 from vopo.figures.colours import ACCENT, ALERT, FAINT, INK, MUTED, SIGNED, colour_scale
@@ -84,7 +83,7 @@ def _draw_intervals(axes: Axes, rows: Sequence[Difference], places: list[int], k
     colours = np.where(passes, np.where(effect > 0, ALERT, ACCENT), MUTED).tolist()
     axes.axvline(0, color=FAINT, linewidth=0.8, zorder=0)
     axes.hlines(places, np.maximum(low, -reach), np.minimum(high, reach), colors=colours, linewidth=1)
-    for edge, is_cut, arrow in ((-reach, low < -reach, CARETLEFT), (reach, high > reach, CARETRIGHT)):
+    for edge, is_cut, arrow in ((-reach, low < -reach, "<"), (reach, high > reach, ">")):
         tips = np.compress(is_cut, places)
         inks = np.compress(is_cut, colours).tolist()
         axes.scatter(np.full(len(tips), edge), tips, s=12, c=inks, marker=arrow, linewidth=0, clip_on=False)

@@ -203,8 +203,9 @@ def _draw_shares(gallery: Gallery, axes: Axes, cells: CellResults) -> Drawn:
     axes.set(xlabel="% of cells, with medians", xlim=(-0.05, 120), ylim=(len(rows) - 0.5, -0.5))
     axes.spines["left"].set_visible(False)
     name_rows(axes, [f"{shorten(label, 42)} " for label in labels], size=6.5)
-    key = {"s": 22, "marker": "s", "linewidth": 0, "transform": axes.get_yaxis_transform(), "clip_on": False}
-    axes.scatter(np.zeros(len(rows)), rows, c=many_colours(len(rows)), **key)
+    on_edge = axes.get_yaxis_transform()
+    colours = many_colours(len(rows))
+    axes.scatter(np.zeros(len(rows)), rows, s=22, c=colours, marker="s", lw=0, transform=on_edge, clip_on=False)
     if len(groups.levels) > 1:
         below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4, "handletextpad": 0}
         names = [class_label(groups.name, level) for level in groups.levels]

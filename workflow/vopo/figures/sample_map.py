@@ -34,6 +34,7 @@ def draw_sample_map(gallery: Gallery, quality: Quality, samples: Sequence[str], 
     rows = rows_of(design.samples, samples)
     others = np.setdiff1d(np.arange(len(samples)), rows)
     places = quality.coordinates[rows]
+    unused = quality.coordinates[others]
     area = float(np.clip(2000 / len(samples), 4, 24))
     figure, grid = panels(2 if design.batches else 1, columns=2, size=(HALF_WIDTH, 3.7))
     match gallery.colouring(design.outcomes):
@@ -51,7 +52,7 @@ def draw_sample_map(gallery: Gallery, quality: Quality, samples: Sequence[str], 
     named = np.concatenate([furthest_outliers(quality, rows), furthest_outliers(quality, others)])[:MOST_OUTLIERS_NAMED]
     labels = np.array(shorten_all(samples, 20))[named].tolist()
     for axes, title in zip(grid, [design.outcome, design.batch_name], strict=False):
-        axes.scatter(*quality.coordinates[others].T, s=area / 2, color=FAINT, linewidth=0, zorder=0)
+        axes.scatter(unused[:, 0], unused[:, 1], s=area / 2, color=FAINT, linewidth=0, zorder=0)
         axes.set(title=f"By {shorten(title)}", xlabel=across, ylabel=up, xticks=[], yticks=[])
         axes.margins(0.08)
         _name_points(axes, quality.coordinates[named], labels, area)
