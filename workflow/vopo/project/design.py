@@ -74,7 +74,7 @@ class Design:
 
     def without_constants(self) -> Self:
         """A batch or a covariate that is the same for all these samples can explain nothing."""
-        columns = {**self.batch_columns, **self.covariates}
+        columns: dict[str, Sequence[object]] = {**self.batch_columns, **self.covariates}
         constant = [name for name, entries in columns.items() if len(set(entries)) == 1]
         return replace(
             self,
