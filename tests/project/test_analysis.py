@@ -61,14 +61,6 @@ def test_the_positive_class_is_the_one_that_is_no_control(design, pair):
     ("cells", "kind", "classes", "values"),
     [
         ("NA no 1 " * 2, "auto", ["1", "NA", "no"], [1, 2, 0] * 2),
-        ("NA EU AS " * 2, "auto", ["AS", "EU", "NA"], [2, 1, 0] * 2),
-        ("ND lupus gout " * 2, "auto", ["gout", "lupus", "ND"], [2, 1, 0] * 2),
-        ("- + ++ " * 2, "auto", ["+", "++", "-"], [2, 0, 1] * 2),
-        ("NA yes no - " * 2, "auto", ["no", "yes"], [1, 0] * 2),
-        ("1 0 NA " * 2, "auto", ["0", "1"], [1, 0] * 2),
-        ("long NA short Unknown " * 2, "auto", ["long", "short"], [0, 1] * 2),
-        ("CR PR PD #N/A " * 2, "auto", ["CR", "PD", "PR"], [0, 2, 1] * 2),
-        ("1 2 3 NA " * 2, "classes", ["1", "2", "3"], [0, 1, 2] * 2),
         ("1,5 2 NA 3 -4 5 6", "auto", [], [1.5, 2, 3, -4, 5, 6]),
         ("1 2 3 " * 2, "classes", ["1", "2", "3"], [0, 1, 2] * 2),
         ("1 2 3 " * 2, "continuous", [], [1, 2, 3] * 2),
@@ -80,11 +72,10 @@ def test_an_outcome_is_classes_or_a_quantity(design, cells, kind, classes, value
     assert read_as(made) == (classes, values)
 
 
-def test_a_label_that_is_taken_as_unknown_is_a_class_once_the_notes_advice_is_followed(tmp_path, design):
-    made = design({"group": "yes no NA " * 2})
+def test_a_class_that_may_mean_unknown_gets_a_note(tmp_path, design):
+    made = design({"group": "yes no Unknown " * 2})
     (note,) = design_notes(read_sheet(tmp_path / "samples.tsv"), made)
-    assert made.left_out == {"blank outcome": 2}
-    assert design({"group": "yes no NA " * 2}, **advice_in(note)[0]).outcomes.classes == ["NA", "no", "yes"]
+    assert '"Unknown" is a class of group' in note
 
 
 @pytest.mark.parametrize(

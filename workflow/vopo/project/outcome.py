@@ -12,14 +12,13 @@ from vopo.outcomes.levels import number_levels
 from vopo.outcomes.quantity import Quantity
 from vopo.project.config import Settings
 from vopo.project.events import event_column
-from vopo.project.numbers import is_missing, is_number, may_be_unknown
+from vopo.project.numbers import is_missing, is_number
 from vopo.project.quantities import read_quantity
 from vopo.project.sheet import Sheet, label_key
 from vopo.project.survival import read_survival
 
 MOST_CLASSES = 20
 _FEW_VALUES = 8
-_LONGEST_CODE = 3
 # Labels that read as the control group: the whole label, then its beginning, then a word in it.
 _CONTROL = re.compile(
     r"^(0|n|no|none|false|nein|non|ref|wt|hc|hd|hv|nr|pre|before|low|absent|alive|mock|sham|naive|term)$|-$"
@@ -39,7 +38,10 @@ def read_outcomes(
     if event_column(settings):
         return read_survival(sheet, settings, subjects)
     samples = list(subjects)
-    classes = _read_classes(sheet, samples, column, settings) if training is None else list(training.class_sizes())
+    if training is None:
+        classes = _read_classes(sheet, samples, column, settings["outcome_type"], settings.get("positive"))
+    else:
+        classes = list(training.class_sizes())
     known = _class_positions(sheet, samples, column, classes) if classes else read_quantity(sheet, samples, column)
     owners = number_levels(subjects[sample] for sample in known)
     if classes:
@@ -47,17 +49,12 @@ def read_outcomes(
     return list(known), Quantity(column, np.fromiter(known.values(), np.float64), owners)
 
 
-def _read_classes(sheet: Sheet, samples: list[str], column: str, settings: Settings) -> list[str]:
+def _read_classes(sheet: Sheet, samples: list[str], column: str, kind: str, positive: str | None) -> list[str]:
     """The classes among these samples, the positive one last; none if the outcome is a quantity."""
-    kind = settings["outcome_type"]
-    positive = settings.get("positive")
     labels = sheet.labels(column)
     present = [labels[sample] for sample in samples if labels[sample]]
     if kind == "continuous":
         present = [label for label in present if not is_missing(label)]
-    elif column not in map(sheet.column, settings["where"]):  # which lists the classes
-        unknown = _meaning_unknown(set(present))
-        present = [label for label in present if label not in unknown]
     classes = sorted(set(present), key=_natural)
     if not classes:
         raise InputError(f"{sheet.path}: the column {column} is blank for every sample analysed. Fill it in.")
@@ -84,27 +81,12 @@ def _read_classes(sheet: Sheet, samples: list[str], column: str, settings: Setti
     return classes
 
 
-def _meaning_unknown(labels: set[str]) -> set[str]:
-    """R writes NA for an outcome that nobody knows. As a class, it would be predicted by whatever made it missing."""
-    doubtful = set(filter(may_be_unknown, labels))
-    others = labels - doubtful
-    if len(others) < 2:
-        return set()
-    numbers = sum(map(is_number, others))
-    is_case_and_control = len(others) == 2 and not numbers and sum(map(reads_as_control, others)) == 1
-    if is_case_and_control or numbers == len(others):
-        return doubtful
-    # normal donors, a negative grade, and North America beside other codes
-    names = {"nd", "-", "na"} if max(map(len, others)) <= _LONGEST_CODE else {"nd", "-"}
-    return {label for label in doubtful if label.casefold() not in names}
-
-
 def _class_positions(sheet: Sheet, samples: list[str], column: str, classes: list[str]) -> dict[str, int]:
     """The position in `classes` of each sample that has an outcome."""
     labels = sheet.labels(column)
-    if strays := [sample for sample in samples if not (labels[sample] in classes or may_be_unknown(labels[sample]))]:
+    if unknown := [sample for sample in samples if labels[sample] not in classes and not is_missing(labels[sample])]:
         raise InputError(
-            f'{sheet.place(strays)}: {column} is "{labels[strays[0]]}", which no training sample has '
+            f'{sheet.place(unknown)}: {column} is "{labels[unknown[0]]}", which no training sample has '
             f"(they have {listed(classes)}).\nCorrect it, or leave it blank."
         )
     return {sample: classes.index(labels[sample]) for sample in samples if labels[sample] in classes}

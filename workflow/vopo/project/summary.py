@@ -7,7 +7,6 @@ from vopo.errors import listed
 from vopo.outcomes.classes import Classes
 from vopo.project.design import Design
 from vopo.project.numbers import may_be_unknown
-from vopo.project.quoting import quoted, quoted_list
 from vopo.project.sheet import Sheet
 
 
@@ -53,14 +52,8 @@ def design_notes(sheet: Sheet, design: Design) -> list[str]:
     }
     if respelled:
         notes.append(f"In the column {design.outcome}, vopo read {listed(sorted(respelled))}.")
-    classes = design.outcomes.classes
-    for label in sorted(filter(may_be_unknown, set(labels.values()) - {""})):
-        if label not in classes:
-            notes.append(
-                f'"{label}" in the column {design.outcome} is taken as unknown, like a blank. If it is a class, add '
-                f"`where: {{{quoted(design.outcome)}: {quoted_list([*classes, label])}}}` to the analysis."
-            )
-        elif not design.outcomes.is_binary:
+    if not design.outcomes.is_binary:
+        for label in filter(may_be_unknown, design.outcomes.classes):
             notes.append(f'"{label}" is a class of {design.outcome}. If it means unknown, leave those cells blank.')
     if design.telling_columns:
         notes.append(design.describe_telling_columns())
