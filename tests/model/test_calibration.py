@@ -66,6 +66,11 @@ def test_batches_that_lean_make_nobody_confident():
     assert np.quantile(after.max(axis=1), 0.95) < 0.7
 
 
+def test_twenty_subjects_make_nothing_nearly_certain():
+    classes = np.arange(20) % 2
+    assert 0.95 < calibrated(0.02 + 0.96 * classes, classes).apply(np.array([0, 1]))[1] < 0.98
+
+
 def test_repeating_the_samples_of_each_subject_adds_no_confidence():
     classes = np.arange(12) % 2
     probability = 0.4 + 0.2 * classes
@@ -78,7 +83,8 @@ def test_no_call_changes(slope):
     shares = np.array([0.1, 0.3, 0.6])
     raw = np.random.default_rng(0).dirichlet([1, 1, 1], 500)
     calls = [
-        call_classes(Predictions(each[None], shares[None])) for each in (raw, Calibration(slope, shares).apply(raw))
+        call_classes(Predictions(each[None], shares[None]))
+        for each in (raw, Calibration(slope, shares, 0.1).apply(raw))
     ]
     assert np.array_equal(*calls)
 

@@ -73,11 +73,13 @@ def test_training_samples_are_known_under_other_names_and_new_ones_are_not(finis
         load_model(analyses / "response_by_gates/model.vopo").predict(finished_project / "data/gates.csv")
 
 
-def test_a_handful_of_cells_is_outside_the_cohort_even_as_a_baseline(finished_project, new_files, tmp_path):
+def test_a_flat_marker_or_a_handful_of_cells_is_outside_the_cohort_even_at_baseline(finished_project, new_files):
     source = read_model(finished_project / "results/analyses/response/model.vopo").sources["cells"]
     whole = source.cluster(new_files[0])
     few = replace(whole, counts=whole.counts * 40 / whole.counts.sum())
     assert source.measure(whole).novelty.unusual == []
+    flat = replace(whole, deviation=whole.deviation * np.where(np.array(source.recipe.markers) == "CD4", 0.2, 1))
+    assert source.measure(flat).novelty.unusual == ["CD4"]
     assert source.measure(few).novelty.unusual == ["few cells"]
     assert source.measure(whole, few).novelty.unusual == ["few cells at baseline"]
 

@@ -7,8 +7,8 @@ from openpyxl import Workbook
 from vopo import InputError
 from vopo.model.novelty import TableRange
 from vopo.project.config import with_analysis_defaults
-from vopo.tables.annotations import match_table
 from vopo.tables.frozen import FrozenTable
+from vopo.tables.matching import match_table
 from vopo.tables.table import interpret
 
 COUNTS = "sample,y,Live,Live/T,Live/T/CD4\na,p,1000,500,100\nb,q,2000,400,300\n"

@@ -4,7 +4,7 @@ import pytest
 from small_project import write
 from vopo.errors import InputError
 from vopo.project.sheet import read_sheet
-from vopo.tables.annotations import match_table
+from vopo.tables.matching import match_table
 from vopo.tables.table import guess_denominator, interpret
 
 COUNTS = {"A": {"root": 1000, "T": 500, "CD4": 100, "B": 50}, "B": {"root": 2000, "T": 400, "CD4": 300, "B": 500}}

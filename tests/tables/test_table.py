@@ -7,7 +7,7 @@ import pytest
 
 from vopo.errors import InputError
 from vopo.project.sheet import read_sheet
-from vopo.tables.annotations import match_table
+from vopo.tables.matching import match_table
 from vopo.tables.scales import header_scale
 from vopo.tables.table import describe, guess_denominator, interpret
 
@@ -37,6 +37,11 @@ def read(tmp_path):
         )
 
     return read
+
+
+def test_a_lone_sample_may_head_a_column(read):
+    table = read("FCS Filename,tube 2.fcs\nT,0.25\nNK,0.5")
+    assert (table.samples, table.variables, table.values.tolist()) == (["B"], ["T", "NK"], [[0.25, 0.5]])
 
 
 def test_a_flowjo_export_reads_as_it_is(read):

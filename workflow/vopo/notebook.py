@@ -160,6 +160,8 @@ def _results_folder(directory: Path) -> Path:
             return folder
     if not directory.is_dir():
         raise InputError(f"{directory} is not a folder. Give the project's folder, or its results folder.")
+    if (directory / "predictions.tsv").exists() and (directory / "summary.json").exists():
+        raise InputError(f"{directory} holds one analysis. Give the project's folder, and take it from `analyses`.")
     raise InputError(f"{directory} holds no results. Give a project's folder, after `vopo run` has finished there.")
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from vopo.arrays import Matrix, Vector
 from vopo.evaluation.adjustment import find_confounders
@@ -40,9 +40,11 @@ class Calibration:
     slope: float
     shares: Vector
     """Of the classes among the training samples."""
+    doubt: float
+    """The weight that is left to the shares, since a few subjects cannot show that anything is nearly certain."""
 
     def apply(self, probabilities: Matrix) -> Matrix:
-        return softmax(np.log(self.shares) + self.slope * _evidence(probabilities / self.shares), axis=-1)
+        return _updated(self.shares, self.slope * _evidence(probabilities / self.shares), self.doubt)
 
 
 @dataclass(frozen=True)
@@ -83,13 +85,14 @@ def fit_calibration(predictions: Predictions, design: Design, *, is_timid: bool)
         # a new sample's evidence still holds its batch, the more so the less the classes vary within batches
         trust = max(float(np.linalg.norm(within) / np.linalg.norm(targets - shares)), _LEAST_TRUST)
 
-    by_slope = log_softmax(np.log(expected) + _SLOPES[:, None, None] * evidence, axis=-1)
     # a subject counts once in each class, however many samples it gave
     alike = outcomes.subjects * len(shares) + outcomes.values
     weights = 1 / np.bincount(alike)[alike] / CROSS_VALIDATION_VARIANCE
+    doubt = 1 / (len(np.unique(alike)) + 2)
+    by_slope = np.log(_updated(expected, _SLOPES[:, None, None] * evidence, doubt))
     log_likelihood = by_slope[:, np.arange(len(outcomes)), outcomes.values] @ weights
     slope = softmax(np.log(_prior(is_timid)) + log_likelihood) @ _SLOPES
-    calibration = Calibration(trust * float(slope), shares)
+    calibration = Calibration(trust * float(slope), shares, doubt)
     return Calibrated(calibration, calibration.apply(probabilities))
 
 
@@ -99,6 +102,10 @@ def _prior(is_timid: bool) -> Vector:
     bold = softmax(-_SLOPES[1:] / _BOLD_SLOPE)
     with_signal = timid if is_timid else _CHANCE_OF_TIMIDITY * timid + (1 - _CHANCE_OF_TIMIDITY) * bold
     return np.append(_CHANCE_OF_NO_SIGNAL, (1 - _CHANCE_OF_NO_SIGNAL) * with_signal)
+
+
+def _updated(shares: Matrix, evidence: Matrix, doubt: float) -> Matrix:
+    return (1 - doubt) * softmax(np.log(shares) + evidence, axis=-1) + doubt * shares
 
 
 def _evidence(ratios: Matrix) -> Matrix:

@@ -42,6 +42,7 @@ def entries(model: Model) -> Entries:
     description = {
         "question": _describe_question(model.question),
         "slope": model.calibration and model.calibration.slope,
+        "doubt": model.calibration and model.calibration.doubt,
         "explains": model.drivers is not None,
         "sheet": model.sheet and asdict(model.sheet),
         "fingerprints": model.fingerprints.tolist(),
@@ -79,8 +80,8 @@ def read(archive: Archive) -> Model:
 
     calibration = drivers = spread = None
     if (slope := description["slope"]) is not None:
-        calibration = Calibration(slope, question.prior)
-        require(0 <= slope < np.inf and (question.prior > 0).all())
+        calibration = Calibration(slope, question.prior, description["doubt"])
+        require(0 <= slope < np.inf and 0 <= calibration.doubt < 1 and (question.prior > 0).all())
     if description["explains"]:
         drivers = archive.record(Drivers, "drivers")
         spread = archive.array("spread").astype(float)

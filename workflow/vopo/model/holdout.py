@@ -38,7 +38,7 @@ def holdout_table(model: Model, rows: Rows, design: Design) -> pd.DataFrame:
 def summarise_holdout(model: Model, rows: Rows, design: Design) -> HoldoutSummary:
     """Of the samples whose outcome is known."""
     outcomes = design.outcomes
-    outside_cohort = sum(any(each.novelty.unusual for each in row.values()) for row in rows.values())
+    outside_cohort = sum(bool(model.unusual(row)) for row in rows.values())
     if not outcomes.can_be_scored():
         sentence = f"{len(rows)} holdout samples were predicted. Scoring them needs more than one outcome."
         return HoldoutSummary(Headcount.of(design), None, None, outside_cohort, sentence)

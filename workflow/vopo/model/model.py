@@ -1,6 +1,6 @@
 """A model of one analysis, trained on all its samples, that predicts samples it has never seen."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -51,7 +51,7 @@ class Model:
     def needs_sheet(self) -> bool:
         """Whether cells are joined with others, or with tables."""
         is_joined = self.sheet is not None and bool(self.sheet.joining.tube or self.sheet.joining.join)
-        return self._has_cells and (is_joined or len(self.sources) > 1)
+        return self.has_cells and (is_joined or len(self.sources) > 1)
 
     @property
     def sheet_columns(self) -> list[str]:
@@ -59,30 +59,20 @@ class Model:
         assert self.sheet
         joining = self.sheet.joining
         pairing = [joining.subject, *joining.baseline] if joining.baseline else []
-        names = ["file" if self._has_cells else "", *joining.specimen, joining.tube, *joining.join, *pairing]
+        names = ["file" if self.has_cells else "", *joining.specimen, joining.tube, *joining.join, *pairing]
         return [name for name in dict.fromkeys(names) if name not in ("", "sample")]
 
     @property
-    def _has_cells(self) -> bool:
+    def has_cells(self) -> bool:
         return any(isinstance(source, CellSource) for source in self.sources.values())
 
     def values(self, rows: Rows) -> Matrix:
-        gaps = {label: np.full(source.width, np.nan, np.float32) for label, source in self.sources.items()}
-        return np.array(
-            [
-                np.concatenate([row[label].values if label in row else gaps[label] for label in gaps])
-                for row in rows.values()
-            ]
-        )
+        widths = {label: source.width for label, source in self.sources.items()}
+        return _side_by_side(rows, widths, lambda measured: measured.values)
 
     def measures(self, rows: Rows) -> Matrix:
-        gaps = {label: np.full(source.measures, np.nan) for label, source in self.sources.items()}
-        return np.array(
-            [
-                np.concatenate([row[label].measures if label in row else gaps[label] for label in gaps])
-                for row in rows.values()
-            ]
-        )
+        widths = {label: source.measures for label, source in self.sources.items()}
+        return _side_by_side(rows, widths, lambda measured: measured.measures)
 
     def predict(self, rows: Rows) -> Predictions:
         predicted = self.chain.predict(self.values(rows))
@@ -121,7 +111,7 @@ class Model:
     def tabulate(self, rows: Rows) -> pd.DataFrame:
         """Each row's prediction, whether it is like those that the model knows, and the main reasons for it."""
         table = pd.DataFrame(self.question.outcomes.prediction_columns(self.predict(rows)))
-        if self._has_cells:
+        if self.has_cells:
             table["cells"] = [sum(each.cells for each in row.values()) for row in rows.values()]
         unusual = list(map(self.unusual, rows.values()))
         table["distance"] = [
@@ -134,3 +124,10 @@ class Model:
         if self.drivers:
             table["why"] = [each.in_short(_REASONS_IN_A_ROW) for each in self.explain(rows).samples]
         return table
+
+
+def _side_by_side(rows: Rows, widths: Mapping[str, int], take: Callable[[Measured], Vector]) -> Matrix:
+    """With gaps for the sources that a row lacks."""
+    gaps = {label: np.full(width, np.nan, np.float32) for label, width in widths.items()}
+    parts = ([take(row[label]) if label in row else gaps[label] for label in gaps] for row in rows.values())
+    return np.array(list(map(np.concatenate, parts)))

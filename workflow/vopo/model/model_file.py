@@ -5,7 +5,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from vopo import __version__
-from vopo.errors import InputError
+from vopo.errors import InputError, listed
 from vopo.model import contents
 from vopo.model.archive import open_archive, write_archive
 from vopo.model.model import Model
@@ -32,7 +32,9 @@ def save_model(path: Path, model: Model) -> None:
 
 def read_model(path: Path) -> Model:
     if not path.is_file():
-        raise InputError(f"{path}: there is no such file. A project's models are results/analyses/NAME/model.vopo.")
+        found = "it is a folder" if path.is_dir() else "there is no such file"
+        models = listed(sorted(path.glob("results/analyses/*/model.vopo"))) or "results/analyses/NAME/model.vopo"
+        raise InputError(f"{path}: {found}. Name a project's model, such as {models}.")
     try:
         with open_archive(path) as archive:
             version = archive.description()["format"]
@@ -46,6 +48,7 @@ def read_model(path: Path) -> Model:
     except MemoryError:
         raise InputError(f"{path} does not fit in memory, or is damaged. Use more memory, or copy it again.") from None
     except _DAMAGE:
-        raise InputError(
-            f"{path} is damaged, or is not a vopo model. Copy it again from the project that made it."
-        ) from None
+        remedy = (
+            "Copy it again from the project that made it." if path.suffix == ".vopo" else "Name the model.vopo first."
+        )
+        raise InputError(f"{path} is damaged, or is not a vopo model. {remedy}") from None

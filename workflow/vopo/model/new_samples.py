@@ -37,6 +37,7 @@ def measure(model: Model, request: Request) -> NewSamples:
 
 def _measure(model: Model, request: Request) -> NewSamples:
     label, first = next(iter(model.sources.items()))
+    _check_kinds(model, request)
     sheet = _sheet_among(first, request)
     if isinstance(first, CellSource) and not sheet and not model.needs_sheet:
         return measure_files(label, first, request, from_baseline=model.question.from_baseline)
@@ -60,6 +61,19 @@ def _measure(model: Model, request: Request) -> NewSamples:
     return _measure_sheet(model, model.sheet, own.sheet, paths, request)
 
 
+def _check_kinds(model: Model, request: Request) -> None:
+    for path in request.files:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name the files in it, as with {path / '*.fcs'}.")
+        if not model.has_cells and path.suffix.lower() in (".fcs", ".lmd"):
+            raise InputError(
+                f"{request.model} predicts from a table, and {path} holds cells.\n"
+                "Gate it as the cohort's files were, and give the exported table."
+            )
+    if request.workspace and not model.has_cells:
+        raise InputError(f"{request.model} predicts from a table. Give a workspace as that table, without --workspace.")
+
+
 def _sheet_among(first: CellSource | TableSource, request: Request) -> Sheet | None:
     """The first file, unless it holds what the model measures."""
     path = request.files[0]
@@ -71,7 +85,11 @@ def _sheet_among(first: CellSource | TableSource, request: Request) -> Sheet | N
     with suppress(InputError):
         if len(first.missing_markers(path)) < len(first.recipe.markers):
             return None
-    return read_sheet(path)
+    try:
+        return read_sheet(path)
+    except InputError as error:
+        hint = f"{request.model} predicts from cells. This has none of its markers, so it was read as a sheet."
+        raise InputError(*error.problems, hint) from None
 
 
 def _measure_sheet(

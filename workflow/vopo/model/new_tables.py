@@ -23,7 +23,10 @@ def assign_tables(sources: Mapping[str, TableSource], paths: Sequence[Path], req
         free = [label for label in sources if label not in assigned]
         if not free:
             takes = f"no further table than {listed(sources)}" if sources else "nothing further"
-            raise InputError(f"{request.model} takes {takes} after {request.files[0]}. Leave out {path}.")
+            raise InputError(
+                f"{request.model} takes {takes} after {request.files[0]}.\n"
+                f"Leave out {path}, or put it first if it is a sheet."
+            )
         grid = request.grids.get(path)
         names = {label_key(path.stem), label_key(path.name)}
         best = max(free, key=lambda label: (sources[label].table.named_in(path, grid), label_key(label) in names))

@@ -1,6 +1,7 @@
 """How far a sample lies from the training cohort."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -42,6 +43,8 @@ class CohortRange:
     tolerance: Vector
     fewest_cells: int = 0
     """With fewer, rare metaclusters are empty as they never were in training."""
+    least_deviations: list[float] = field(default_factory=list)
+    """Between a sample's cells, by marker. A failed stain leaves less, though its mean may be like some donor's."""
 
     def judge(self, sample: SampleCenters, recipe: Recipe) -> Novelty:
         measures = _measure_samples(pool_centers([sample]), recipe)[0]
@@ -50,6 +53,9 @@ class CohortRange:
         unusual = [name for name, size in zip(["distance", *recipe.markers], excess, strict=True) if size > 1]
         if sample.counts.sum() < self.fewest_cells:
             unusual.append("few cells")
+        elif self.least_deviations:
+            flat = compress(recipe.markers, sample.deviation < self.least_deviations)
+            unusual += [marker for marker in flat if marker not in unusual]
         return Novelty(float(measures[0] / max(self.typical[0], 1e-6)), unusual)
 
 
@@ -57,7 +63,11 @@ def find_range(pool: Pool, rows: Indices, recipe: Recipe) -> CohortRange:
     """Of these samples of the pool."""
     smallest = int(np.bincount(pool.owners, pool.counts)[rows].min())
     fewest_cells = max(min(smallest, _FEW_CELLS), smallest // 10)
-    return CohortRange(*_range_of(_measure_samples(pool, recipe)[rows]), fewest_cells)
+    deviations = pool.deviations[rows]
+    low = np.quantile(deviations, 1 / _SAMPLES_PER_STRAY, axis=0)
+    # a channel that is nearly empty in some of the cohort may be wholly so in a sound sample
+    least_deviations = np.where(low > np.median(deviations) / 2, low / 2, 0).tolist()
+    return CohortRange(*_range_of(_measure_samples(pool, recipe)[rows]), fewest_cells, least_deviations)
 
 
 @dataclass(frozen=True)

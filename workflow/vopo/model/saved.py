@@ -152,6 +152,8 @@ class SavedModel:
         files = []
         grids = {}
         for number, given in enumerate(inputs, start=1):
+            if isinstance(given, pd.Series) and not any(isinstance(each, str | PathLike) for each in given):
+                given = given.to_frame().T
             if isinstance(given, pd.DataFrame):
                 files.append(Path(f"DataFrame {number}"))
                 grids[files[-1]] = _as_grid(given)
@@ -183,7 +185,9 @@ def check_explains(model: Model, path: Path) -> None:
 
 
 def _paths(given: File | Iterable[File] | None) -> list[Path]:
-    paths = [] if given is None else [given] if isinstance(given, str | PathLike) else given
+    paths = [] if given is None else [given] if isinstance(given, str | PathLike) else list(given)
+    if not all(isinstance(path, str | PathLike) for path in paths):
+        raise TypeError("Give paths, singly or in a list, or each table as a DataFrame whose columns have names.")
     return [Path(path).expanduser() for path in paths]
 
 

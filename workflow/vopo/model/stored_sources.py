@@ -39,6 +39,7 @@ def source_entries(source: Source) -> Entries:
         "scheme": source.sorter and source.sorter.placement.scheme,
         "protocol": asdict(source.protocol) | {"features": source.recipe.kinds},
         "fewest_cells": source.cohort.fewest_cells,
+        "least_deviations": source.cohort.least_deviations,
         "corrected": source.correction is not None,
         "views": [solution.view for solution in source.recipe.solutions],
     }
@@ -71,7 +72,13 @@ def _read_cells(archive: Archive, description: dict[str, Any]) -> CellSource:
         markers=[marker.marker for marker in used_markers(panel)],
         state=state_columns(panel),
     )
-    cohort = archive.record(CohortRange, "cohort", fewest_cells=int(description.get("fewest_cells", 0)))
+    cohort = archive.record(
+        CohortRange,
+        "cohort",
+        fewest_cells=int(description.get("fewest_cells", 0)),
+        least_deviations=list(map(float, description.get("least_deviations", []))),
+    )
+    require(len(cohort.least_deviations) in (0, len(recipe.markers)))
     clustering = {key: value for key, value in protocol["clustering"].items() if key != "seed"}
     require(Draft202012Validator(config_schema()["properties"]["clustering"]).is_valid(clustering))
     require(_is_sound(recipe) and cohort.typical.shape == cohort.tolerance.shape == (len(recipe.markers) + 1,))

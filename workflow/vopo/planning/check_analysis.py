@@ -22,10 +22,10 @@ from vopo.project.sheet import Sheet
 from vopo.project.summary import design_notes
 from vopo.project.tubes import panel_paths, tube_column
 from vopo.tables import table as gated
-from vopo.tables.annotations import Matched, match_table
 from vopo.tables.joined import JoinedTable, read_joined_tables
 from vopo.tables.keys import BY_SAMPLE, choose_key, keyed_sheet
 from vopo.tables.leaks import check_no_leak
+from vopo.tables.matching import Matched, match_table
 
 
 def add_analysis(project: CheckedProject, directory: Path, name: str) -> None:

@@ -38,7 +38,7 @@ from vopo.project.sample_files import file_text, readable
 from vopo.project.sheet import Sheet, read_sheet
 from vopo.project.subjects import subject_like_columns
 from vopo.project.summary import counted
-from vopo.tables.annotations import match_table
+from vopo.tables.matching import match_table
 from vopo.tables.table import guess_denominator
 from vopo.workspaces.workspace import is_workspace
 

@@ -23,7 +23,7 @@ from vopo.project.quoting import quoted, quoted_list
 from vopo.project.sheet import Sheet, file_stem, without_suffix
 from vopo.project.stems import common_parts, possible_stems
 from vopo.project.summary import counted
-from vopo.tables.annotations import Matched
+from vopo.tables.matching import Matched
 
 PROFILED_EVENTS = 2000
 _SAMPLES_PER_KNOWN_BATCH = 6

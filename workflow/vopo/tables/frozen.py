@@ -14,10 +14,10 @@ from vopo.features.blocks import Block
 from vopo.features.gaps import column_medians
 from vopo.project.grid import Grid, name_key, read_grids
 from vopo.project.sheet import Sheet
-from vopo.tables.annotations import Matched, match_columns, sample_finder
 from vopo.tables.keys import with_names
 from vopo.tables.layout import Layout, wide_layout
 from vopo.tables.long import spread_long_table
+from vopo.tables.matching import Matched, match_columns, sample_finder
 from vopo.tables.scales import Columns, out_of_range
 from vopo.tables.table import GatedTable
 from vopo.workspaces.memo import Memo
@@ -165,6 +165,9 @@ def _check(matched: Matched, columns: Columns, units: dict[str, str], denominato
         for row in np.flatnonzero(columns[name] > columns[base])
     ]
     if strays:
+        are_percentages = all(stray.endswith("is no fraction") for stray in strays)
+        hint = " If they are percentages, divide them by 100 or write them with a % sign." if are_percentages else ""
         raise InputError(
-            f"{matched.path}: {listed(strays, 3)}.\nCorrect it: a model reads each column in the unit that it learnt."
+            f"{matched.path}: {listed(strays, 3)}.\n"
+            f"Correct it: a model reads each column in the unit that it learnt.{hint}"
         )

@@ -12,10 +12,11 @@ from vopo.project.config import Settings
 from vopo.project.design import Design
 from vopo.project.joining import PartFiles, combined_labels
 from vopo.project.sheet import Sheet
-from vopo.tables.annotations import Matched, check_listed_columns, match_table
+from vopo.tables.columns import check_listed_columns
 from vopo.tables.denominators import is_same_gate
 from vopo.tables.keys import choose_key, keyed_sheet
 from vopo.tables.leaks import check_no_leak
+from vopo.tables.matching import Matched, match_table
 from vopo.tables.table import GatedTable, interpret
 
 

@@ -41,7 +41,10 @@ def wide_layout(path: Path, grid: Grid, sample_of: SampleFinder | None, outcome:
     if len(rows) == 1:
         raise InputError(f"{path} has names but no values. Export the table again.")
     if sample_of:
-        turned = _best_match(rows, sample_of).samples > _best_match(_turn(rows), sample_of).samples
+        across = _best_match(rows, sample_of)
+        down = _best_match(_turn(rows), sample_of)
+        # a lone sample is found either way, but in the first row it can only head a column
+        turned = across.samples > down.samples or (across.samples == down.samples == 1 and across.place == 0)
     else:
         turned = _names_run_down(rows, outcome)
     lines = _turn(_with_labels_first([row for row in rows if any(row[1:])])) if turned else rows

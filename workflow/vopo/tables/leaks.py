@@ -11,8 +11,8 @@ from vopo.errors import InputError
 from vopo.project.design import Design
 from vopo.project.quoting import quoted
 from vopo.project.words import words_of
-from vopo.tables.annotations import Matched
 from vopo.tables.headers import names_cells, words_of_time
+from vopo.tables.matching import Matched
 from vopo.tables.scales import Columns, header_scale, is_total
 
 TELLING_AUC = 0.95

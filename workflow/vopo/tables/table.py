@@ -12,7 +12,6 @@ from vopo.features.blocks import Block
 from vopo.project.config import Settings
 from vopo.project.quoting import quoted
 from vopo.project.sheet import Sheet
-from vopo.tables.annotations import Matched, match_table
 from vopo.tables.denominators import (
     FEW_EVENTS,
     choose_denominators,
@@ -21,6 +20,7 @@ from vopo.tables.denominators import (
     is_parent_count,
     largest_count,
 )
+from vopo.tables.matching import Matched, match_table
 from vopo.tables.scales import Columns, Reading, decide_scales, out_of_range
 
 _MOST_READINGS = 30
