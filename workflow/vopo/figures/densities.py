@@ -49,13 +49,14 @@ class _Plots:
         self.tops = head + rows * _ROW + 0.15
         self.board = board = Board(WIDTH, head + ceil(len(markers) / columns) * _ROW + _MARGIN)
 
-        for marker, (name, top) in enumerate(zip(shorten_all(markers, 16), self.tops, strict=True)):
+        names = shorten_all(markers, 12 if len(stages) > 1 else 16)
+        for marker, (name, top) in enumerate(zip(names, self.tops, strict=True)):
             board.write(self.lefts[0, marker], top - 0.03, name)
             ticks = round_ticks(*ranges[marker], most=3)
             for left, stage in zip(self.lefts[:, marker], stages, strict=True):
                 board.rule(left, top + _CURVE, self.width, ticks, size=6)
                 if len(stages) > 1:
-                    board.write(left + self.width, top, stage, size=6, color=MUTED, ha="right", va="top")
+                    board.write(left + self.width, top - 0.03, stage, size=6, color=MUTED, ha="right")
         board.write(board.width / 2, board.height - 0.08, "Transformed intensity", size=8, ha="center")
         board.write(0.05, board.height / 2, "√density", size=8, rotation=90, va="center")
 

@@ -47,8 +47,9 @@ def _nesting(row: Difference) -> tuple[int, int]:
 
 
 def _name_subsets(axes: Axes, subsets: Sequence[Difference]) -> None:
-    """Types are bold, and unstable cells are grey."""
-    name_rows(axes, [shorten(row.label.removesuffix(row.place), 46) for row in subsets], size=6.5)
+    """Types are bold, and unstable cells are grey. A population stands under its type, and doesn't repeat its name."""
+    labels = [row.label.removesuffix(row.place).replace(f" {row.parent}, ", " ", 1) for row in subsets]
+    name_rows(axes, [shorten(label, 46) for label in labels], size=6.5)
     for text, row in zip(axes.texts[-len(subsets) :], subsets, strict=True):
         text.set(weight="bold" if row.population is None else "normal", alpha=1 if row.is_stable else 0.5)
 
