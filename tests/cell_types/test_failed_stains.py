@@ -20,7 +20,7 @@ KINDS = {
     "naive CD4 T cells": "CD3 CD4 CD7 CD45RA CCR7",
     "effector memory CD8 T cells": "CD3 CD8 CD7",
     "CD16+ NK cells": "CD7 CD16 CD45RA",
-    "B cells": "CD19 HLA-DR CD45RA",
+    "B cells": "CD19 HLA-DR CD45RA CCR7",
     "classical monocytes": "CD14 HLA-DR",
 }
 
@@ -109,8 +109,8 @@ def test_a_new_sample_is_checked_against_the_stored_cohort():
     draft = types_of([sample(seed, KINDS | {"unassigned": ""}) for seed in range(4)])
     scheme = Scheme.from_text(draft.scheme.as_text())
     centers, cells = sample(9, CCR7=0)
-    expected = [{"unassigned"}, *({kind} for kind in list(KINDS)[1:])]
-    assert names_by_kind(draft, scheme.place(pool_centers([centers])), cells) == expected
+    found = names_by_kind(draft, scheme.place(pool_centers([centers])), cells)
+    assert [names - {"unassigned"} for names in found] == [set(), *({kind} for kind in list(KINDS)[1:])]
     assert scheme.is_sound(len(PANEL), len(draft.names))
     assert not replace(scheme, controls=replace(scheme.controls, kinds=np.zeros((1, 1)))).is_sound(len(PANEL), 99)
 
@@ -127,6 +127,7 @@ def test_a_stain_that_failed_in_most_cases_makes_no_difference_between_the_class
     shares = frequency_table(found.types, found.samples)[found.types.ids[naive]]
     assert shares.tolist() == pytest.approx([np.nan] * 7 + [0.2] * 13, nan_ok=True)
     assert "CCR7 seems to have failed in 0, 1, 2" in found.types.evidence[naive]
+    assert not found.types.is_unknown[:, found.types.drafted_names.index("B cells")].any()
 
 
 def test_a_type_that_fills_one_sample_of_many_keeps_its_name():

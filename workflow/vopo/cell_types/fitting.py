@@ -50,6 +50,7 @@ class _Branch:
     tests: list[Test]
     too_dim: frozenset[int] = frozenset()
     """The markers that can divide these cells no further."""
+    passed_over: frozenset[int] = frozenset()
 
     @property
     def name(self) -> str:
@@ -139,12 +140,12 @@ class _Fitter:
         members = _members(chosen, gates)
         children = {}
         for name in sorted(members, key=lambda name: name.casefold() == DOUBLETS):
-            usual = gates[np.bincount(chosen[members[name]], self.weights[branch.rows[members[name]]]).argmax()]
             rows = branch.rows[members[name]]
-            children[name] = self.fit(
-                _Branch(rows, [*branch.path, name], [*branch.tests, *usual.tests], branch.too_dim)
-            )
-        rest = replace(branch, rows=branch.rows[chosen == NO_GATE])
+            usual = np.bincount(chosen[members[name]], self.weights[rows]).argmax()
+            tests = [*branch.tests, *gates[usual].tests]
+            passed_over = branch.passed_over | _columns_of(gates[:usual])
+            children[name] = self.fit(_Branch(rows, [*branch.path, name], tests, branch.too_dim, passed_over))
+        rest = replace(branch, rows=branch.rows[chosen == NO_GATE], passed_over=branch.passed_over | _columns_of(gates))
         if not branch.path:
             return Node(gates, children, self._unassigned(rest))
         if gates and self._is_rare(rest.rows):
@@ -219,13 +220,14 @@ class _Fitter:
         """However few they are, since the nearest lineage would be a guess."""
         if not len(branch.rows):
             return None
+        branch = replace(branch, passed_over=frozenset(self.columns))
         remark = "No marker rule fits these cells."
         if self.weights[branch.rows].sum() > MOST_UNASSIGNED:
             centroids, names = divide_unnamed(self.pool, branch.rows, self.columns, self.markers, seed=self.seed)
             if len(names) > 1:
                 first = len(self.leaves)
                 remark += " They are clustered on the type markers, and named by those that tell them apart."
-                self.leaves += [DraftType(f"{UNASSIGNED} {name}", [], [], remark) for name in names]
+                self.leaves += [DraftType(f"{UNASSIGNED} {name}", [], [], remark, branch.passed_over) for name in names]
                 return replace(centroids, leaves=first + centroids.leaves)
         return self._add_leaf(replace(branch, path=[UNASSIGNED]), remark)
 
@@ -238,7 +240,7 @@ class _Fitter:
         remark += self._failures(branch)
         last = {test.column: test for test in branch.tests}
         signs = [self._sign(branch.rows, test) for test in last.values()]
-        self.leaves.append(DraftType(branch.name, branch.path[:-1], signs, remark.strip()))
+        self.leaves.append(DraftType(branch.name, branch.path[:-1], signs, remark.strip(), branch.passed_over))
         return len(self.leaves) - 1
 
     def _failures(self, branch: _Branch) -> str:
@@ -249,7 +251,7 @@ class _Fitter:
         remark = f" On no cells, and so not used: {', '.join(silent)}." if silent else ""
         tested = {test.column for test in branch.tests}
         for column in np.flatnonzero(self.has_failed.any(axis=0)):
-            if column in tested or self.doubts[branch.rows, column].any():
+            if column in tested or (column in branch.passed_over and self.doubts[branch.rows, column].any()):
                 samples = listed([self.samples[row] for row in np.flatnonzero(self.has_failed[:, column])])
                 remark += f" {self.markers[column]} seems to have failed in {samples}."
         return remark
@@ -259,6 +261,10 @@ class _Fitter:
         is_above = self.pool.examples[rows, test.column] > test.cut.threshold
         agreement = np.average(is_above != (test.sign == NEGATIVE), weights=self.weights[rows])
         return Sign(test.column, test.sign, test.cut, float(agreement))
+
+
+def _columns_of(gates: list[Gate]) -> set[int]:
+    return {test.column for gate in gates for test in gate.tests}
 
 
 def _members(chosen: Indices, gates: list[Gate]) -> dict[str, Mask]:

@@ -134,7 +134,7 @@ def _describe(pool: PooledCenters, labels: Indices, kinds: int, column: int, thr
     bright = np.average(values, axis=1, weights=shares * is_positive)
     bright_shares = np.column_stack([np.bincount(pool.owners, shares * each) for each in values >= bright[:, None]])
     least = _least_bright_shares(bright_shares)
-    works = (bright_shares >= least).all(axis=1)[pool.owners]
+    works = (bright_shares >= least)[pool.owners].all(axis=1)
     for at, side in enumerate(_SIDES.tolist() if works.any() else []):
         table = cross(labels, is_positive[at].astype(np.intp), (kinds, 2), shares * works)
         sizes = table.sum(axis=1)

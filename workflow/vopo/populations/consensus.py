@@ -61,7 +61,7 @@ def find_populations(
         **_describe(pool, cohort, pieces, labels, prefix),
         recurrence=_recurrence_within_types(ensemble, types, labels, holds),
         parent_frequency=types.frequency @ holds,
-        is_unknown=types.is_unknown @ holds,
+        is_unknown=_unknown_populations(pool, draft, types, holds),
         samples=cohort.samples,
         markers=cohort.markers,
         state=np.array(cohort.state, dtype=np.intp),
@@ -156,7 +156,7 @@ def _describe_types(
         **common,
         recurrence=np.where(is_gated, steadiness(pool, draft, merged.labels, seed=seed), ensemble.recurrence(labels)),
         parent_frequency=common["frequency"] @ is_kin.T,
-        is_unknown=_unknown_leaves(pool, draft) @ (merged.labels[:, None] == np.arange(len(merged.keys))),
+        is_unknown=draft.find_unknown(pool.owners) @ (merged.labels[:, None] == np.arange(len(merged.keys))),
         lineages=lineages,
         is_kin=is_kin,
         is_named=np.array([len(part) > 1 or part[0].is_named for part in parts]),
@@ -166,14 +166,10 @@ def _describe_types(
     )
 
 
-def _unknown_leaves(pool: Pool, draft: DraftTypes) -> Mask:
-    """Samples x leaves: those whose names rest on a failed stain, and those that hold its cells in doubt."""
-    is_unknown = np.column_stack(
-        [draft.has_failed[:, [sign.column for sign in leaf.signs]].any(axis=1) for leaf in draft.leaves]
-    )
-    in_doubt = draft.doubts.any(axis=1)
-    is_unknown[pool.owners[in_doubt], draft.labels[in_doubt]] = True
-    return is_unknown
+def _unknown_populations(pool: Pool, draft: DraftTypes, types: CellTypes, holds: Mask) -> Mask:
+    """Any marker may divide a type, so any doubt about its cells is one about its parts."""
+    in_doubt = cross(pool.owners, types.labels, types.is_unknown.shape, draft.doubts.any(axis=1)) > 0
+    return (types.is_unknown | (in_doubt & (holds.sum(axis=1) > 1))) @ holds
 
 
 def _recurrence_within_types(ensemble: Ensemble, types: CellTypes, labels: Indices, holds: Mask) -> Vector:
