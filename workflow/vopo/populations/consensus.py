@@ -168,7 +168,7 @@ def _describe_types(
 
 def _unknown_populations(pool: Pool, draft: DraftTypes, types: CellTypes, holds: Mask) -> Mask:
     """Any marker may divide a type, so any doubt about its cells is one about its parts."""
-    in_doubt = cross(pool.owners, types.labels, types.is_unknown.shape, draft.doubts.any(axis=1)) > 0
+    in_doubt = cross(pool.owners, types.labels, types.is_unknown.shape, draft.doubts.sum(axis=1)) > 0
     return (types.is_unknown | (in_doubt & (holds.sum(axis=1) > 1))) @ holds
 
 
