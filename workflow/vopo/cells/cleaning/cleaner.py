@@ -149,7 +149,8 @@ class Cleaner:
             return None
         blocks = (cells[start : start + _BLOCK, self._stains] for start in range(0, self._count, _BLOCK))
         is_bead = np.concatenate([np.any([beads.holds(block) for beads in kinds], axis=0) for block in blocks])
-        return Cut(None, axis_of(sample, Role.SIDE), Axis("Mean of the markers*", np.abs(stains).mean(axis=1))), is_bead
+        x = axis_of(sample, Role.FORWARD if Role.FORWARD in sample else Role.SIDE)
+        return Cut(None, x, Axis("Markers' mean*", np.abs(stains).mean(axis=1))), is_bead
 
     def _events(self) -> Events:
         """Without the channels that hold nothing."""
