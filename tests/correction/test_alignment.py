@@ -98,8 +98,10 @@ def test_a_marker_that_one_batch_lacks_is_neither_stretched_there_nor_dimmed_els
         faulty[:, cd19] = np.random.default_rng(0).normal(0.1, 0.15, len(faulty))
     faulty = faulty[faulty[:, cd19] < 1.2]
     alignments = fitted({"good": [good], "faulty": [faulty]}).alignments
-    for batch, cells in {"good": good, "faulty": faulty}.items():
-        assert np.abs(alignments[batch].apply(cells) - cells)[:, cd19].max() < 0.05
+    assert np.abs(alignments["good"].apply(good) - good)[:, cd19].max() < 0.05
+    moves = (alignments["faulty"].apply(faulty) - faulty)[:, cd19]
+    assert np.ptp(moves) < 1e-4
+    assert abs(moves[0]) < 0.2
 
 
 def test_a_further_batch_is_aligned_to_the_same_goal_and_changes_no_other(correction):

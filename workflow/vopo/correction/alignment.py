@@ -175,8 +175,11 @@ def _align(goal: Goal, profile: _Profile) -> Alignment:
     variances = (_PROBABILITIES * (1 - _PROBABILITIES) * sparseness**2 + spreads**2) / worth
     # neighbouring quantiles err together, so all of them are worth about two independent ones
     shifts = fit_shifts(places, wanted - places, variances * QUANTILES / 2, spreads) * span
-    if is_known.any():
-        shifts[:, _is_beyond_repair(profile.ends, _ends(goal.quantiles[is_known]))] = 0
+    if (is_shared := is_known & (profile.worth > 0)).any():
+        # Such a marker is only moved, all cells alike, so that it parts the batches as little as it can.
+        is_rigid = _is_beyond_repair(profile.ends, _ends(goal.quantiles[is_known]))
+        gaps = np.median((goal.quantiles - profile.quantiles)[is_shared], axis=(0, 2))
+        shifts[:, is_rigid] = gaps[is_rigid, None]
     return Alignment(
         centers=profile.located.centers,
         relevance=profile.located.relevance,
