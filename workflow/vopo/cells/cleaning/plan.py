@@ -132,7 +132,8 @@ def _measures(channels: list[Channel]) -> dict[str, Channel]:
 
 def _mass_channels(kinds: Kinds) -> dict[Role, Channel | None]:
     channels: dict[Role, Channel | None] = {
-        Role.DNA: next(iter(_of_kind(kinds, Kind.DNA)), None),
+        # by name, so that the order of a file's columns decides nothing
+        Role.DNA: min(_of_kind(kinds, Kind.DNA), key=lambda channel: channel.name, default=None),
         Role.LENGTH: next(iter(_of_kind(kinds, Kind.EVENT_LENGTH)), None),
     }
     gaussian = {fold(channel.name): channel for channel in _of_kind(kinds, Kind.GAUSSIAN)}
