@@ -3,7 +3,7 @@ import shutil
 import tracemalloc
 import zipfile
 from argparse import ArgumentParser
-from dataclasses import replace
+from dataclasses import asdict, replace
 from io import BytesIO
 from pathlib import Path
 
@@ -12,7 +12,9 @@ import pytest
 
 from projects import ODD_SAMPLES, SMALL, read_rows, vopo
 from vopo import InputError, load_model, read_fcs
+from vopo.cells.load import load_cells
 from vopo.cli import predict
+from vopo.clustering.centers import find_centers
 from vopo.features.blocks import Block
 from vopo.files import load
 from vopo.model.model_file import read_model, save_model
@@ -78,8 +80,11 @@ def test_a_flat_marker_or_a_handful_of_cells_is_outside_the_cohort_even_at_basel
     whole = source.cluster(new_files[0])
     few = replace(whole, counts=whole.counts * 40 / whole.counts.sum())
     assert source.measure(whole).novelty.unusual == []
-    flat = replace(whole, deviation=whole.deviation * np.where(np.array(source.recipe.markers) == "CD4", 0.2, 1))
-    assert source.measure(flat).novelty.unusual == ["CD4"]
+    column = source.recipe.markers.index("CD4")
+    for spread in (0.2, 0):
+        cells = load_cells(new_files[0], source.reading(new_files[0])).values
+        cells[:, column] = whole.mean[column] + spread * (cells[:, column] - whole.mean[column])
+        assert "CD4" in source.measure(find_centers(cells, **asdict(source.protocol.clustering))[0]).novelty.unusual
     assert source.measure(few).novelty.unusual == ["few cells"]
     assert source.measure(whole, few).novelty.unusual == ["few cells at baseline"]
 

@@ -47,14 +47,15 @@ class CohortRange:
     """Between a sample's cells, by marker. A failed stain leaves less, though its mean may be like some donor's."""
 
     def judge(self, sample: SampleCenters, recipe: Recipe) -> Novelty:
-        measures = _measure_samples(pool_centers([sample]), recipe)[0]
+        pool = pool_centers([sample])
+        measures = _measure_samples(pool, recipe)[0]
         excess = (measures - self.typical) / self.tolerance
         excess[1:] = np.abs(excess[1:])  # but lying closer to the metaclusters is never outside
         unusual = [name for name, size in zip(["distance", *recipe.markers], excess, strict=True) if size > 1]
         if sample.counts.sum() < self.fewest_cells:
             unusual.append("few cells")
         elif self.least_deviations:
-            flat = compress(recipe.markers, sample.deviation < self.least_deviations)
+            flat = compress(recipe.markers, _deviations(pool)[0] < self.least_deviations)
             unusual += [marker for marker in flat if marker not in unusual]
         return Novelty(float(measures[0] / max(self.typical[0], 1e-6)), unusual)
 
@@ -63,7 +64,7 @@ def find_range(pool: Pool, rows: Indices, recipe: Recipe) -> CohortRange:
     """Of these samples of the pool."""
     smallest = int(np.bincount(pool.owners, pool.counts)[rows].min())
     fewest_cells = max(min(smallest, _FEW_CELLS), smallest // 10)
-    deviations = pool.deviations[rows]
+    deviations = _deviations(pool)[rows]
     low = np.quantile(deviations, 1 / _SAMPLES_PER_STRAY, axis=0)
     # a channel that is nearly empty in some of the cohort may be wholly so in a sound sample
     least_deviations = np.where(low > np.median(deviations) / 2, low / 2, 0).tolist()
@@ -134,6 +135,13 @@ def _without_strays(values: Vector) -> Vector:
 def _reach(values: Vector) -> float:
     # small cohorts underrate their own scatter
     return float(values.std(ddof=1)) * DEVIATIONS * (1 + 2 / len(values))
+
+
+def _deviations(pool: Pool) -> Matrix:
+    """Samples x markers. The pool's own are 1 for a constant marker, so that one may divide by them."""
+    starts = np.flatnonzero(np.diff(pool.owners, prepend=-1))
+    varies = np.maximum.reduceat(pool.centers, starts) > np.minimum.reduceat(pool.centers, starts)
+    return np.where(varies | (pool.deviations != 1), pool.deviations, 0)
 
 
 def _measure_samples(pool: Pool, recipe: Recipe) -> Matrix:
