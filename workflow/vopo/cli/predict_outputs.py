@@ -46,7 +46,10 @@ def _check_writable(path: Path, option: str, what: str, is_own: Callable[[str], 
     if not os.access(folder, os.W_OK | os.X_OK):
         raise InputError(f"{path} cannot be written: permission denied in {folder.absolute()}. {remedy}")
     try:
-        is_taken = path.exists() and not _may_be_replaced(path, is_own)
+        path.stat()  # from Python 3.14, `exists` hides why a name cannot be used
+        is_taken = not _may_be_replaced(path, is_own)
+    except FileNotFoundError:
+        return
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}. {remedy}") from None
     if is_taken:

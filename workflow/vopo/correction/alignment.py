@@ -118,7 +118,7 @@ def _profile(types: BroadTypes, yardstick: Yardstick, from_references: bool) -> 
     counts = np.bincount(labels, minlength=len(types.shares))
     quantiles = np.zeros((len(counts), cells.shape[1], QUANTILES))
     tails = []
-    window = min(_CELLS_PER_QUANTILE, counts.max())
+    window = min(_CELLS_PER_QUANTILE, int(counts.max()))
     for kind in np.flatnonzero(counts >= window):
         ordered = cells.compress(labels == kind, axis=0).T.copy()
         ordered.sort(axis=1)

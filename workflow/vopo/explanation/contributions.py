@@ -74,7 +74,7 @@ def _by_sources(joined: JoinedChain, values: Matrix, groups: Indices, random: np
         present = is_present(values[:, own])
         if chain and present.any():
             first = groups[own].min()
-            found = contribute(chain, values[np.ix_(present, own)], groups[own] - first, random)
+            found = contribute(chain, values[present][:, own], groups[own] - first, random)
             start[present] += weight * (found.start - centre)
             parts[present, first : groups[own].max() + 1] = weight * found.parts
     return Contributions(start, parts).through(within_bounds)

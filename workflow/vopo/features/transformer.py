@@ -4,6 +4,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
@@ -173,7 +175,8 @@ class VoPo(TransformerMixin, BaseEstimator):
 
     def _cells(self, number: int, sample: Sample) -> Matrix:
         if _is_anndata(sample):
-            sample = (sample.to_memory() if sample.isbacked else sample).to_df()
+            values = (sample.to_memory() if sample.isbacked else sample).X
+            sample = pd.DataFrame(values.toarray() if issparse(values) else values, columns=sample.var_names)
         by_name = hasattr(sample, "columns") and isinstance(self.markers_[0], str)
         if by_name and list(sample.columns) != self.markers_:
             if missing := [marker for marker in self.markers_ if marker not in sample.columns]:

@@ -121,7 +121,7 @@ def _told_apart(names: list[str], profiles: Matrix, markers: Sequence[str]) -> l
     """Namesakes are ranked, from the dimmest, by the marker in which they differ most."""
     for name in [name for name, count in Counter(names).items() if count > 1]:
         rows = np.flatnonzero([each == name for each in names])
-        column = np.ptp(profiles[rows], axis=0).argmax()
+        column = int(np.ptp(profiles[rows], axis=0).argmax())
         for rank, row in enumerate(rows[np.argsort(profiles[rows, column])], start=1):
             names[row] = f"{name} ({markers[column]} level {rank})"
     return names

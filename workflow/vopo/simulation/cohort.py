@@ -71,7 +71,7 @@ def _sheet_row(scenario: Scenario, subject: int, visit: int) -> dict[str, str]:
         "response": "responder" if scenario.is_case(subject) else "non-responder",
         "run": f"run{subject // 2 % 3 + 1}",
         "age": str(random.integers(30, 80)),
-        "sex": random.choice(["female", "male"]),
+        "sex": str(random.choice(["female", "male"])),
     }
 
 
@@ -83,6 +83,6 @@ def _gate(cells: Matrix) -> dict[str, float]:
         return np.all([np.ones(len(cells), dtype=bool), *passed], axis=0)
 
     return {
-        f"Live/{gate} | Freq. of Parent (%)": 100 * inside(steps).sum() / max(inside(steps[:-1]).sum(), 1)
+        f"Live/{gate} | Freq. of Parent (%)": 100 * int(inside(steps).sum()) / max(int(inside(steps[:-1]).sum()), 1)
         for gate, steps in ((gate, gate.split("/")) for gate in _GATES)
     }

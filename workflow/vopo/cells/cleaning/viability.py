@@ -114,7 +114,7 @@ def _by_size(events: Events, brightness: Vector, dimmest: Peak, y: Axis) -> Cut:
 def _most_if_large(brightness: Vector, is_large: Mask, dimmest: Peak, small: _Boundary) -> float:
     def share_large(peak: Peak) -> float:
         is_as_bright = np.abs(brightness - peak.position) <= peak.left
-        return float(np.sum(is_large & is_as_bright) / max(is_as_bright.sum(), 1))
+        return float(np.sum(is_large & is_as_bright) / max(int(is_as_bright.sum()), 1))
 
     # A large cell that is dead is as bright as a small one. But the small ones may be the edge of live large ones.
     dead = small.dead if small.dead and share_large(small.dead) < 0.85 else None
