@@ -25,7 +25,9 @@ def main(
     alignments = load_alignments(correction)
     parts = []
     for sample, file, reading, batch, path in zip(samples, files, readings, batches, centers, strict=True):
-        membership = placer.place(sample, load(path, ClusteredFile))
+        clustered = load(path, ClusteredFile)
+        membership = placer.place(sample, clustered)
+        unknown = placer.unknown(sample, clustered)
         alignment = alignments.get(batch)
-        parts.append(take_census(sample, file, reading, alignment, membership, placer.populations, seed=seed))
+        parts.append(take_census(sample, file, reading, alignment, membership, unknown, placer.populations, seed=seed))
     save(census, join_censuses(parts))

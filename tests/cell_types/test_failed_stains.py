@@ -12,8 +12,12 @@ from vopo.clustering.centers import find_centers
 from vopo.clustering.pool import pool_centers
 from vopo.clustering.settings import Cohort
 from vopo.clustering.solutions import fit_solution
-from vopo.populations.consensus import find_populations
+from vopo.populations.census import Counted, Tally
+from vopo.populations.consensus import find_populations, find_unknown, place_sample, place_types
 from vopo.populations.keys import frequency_table
+from vopo.populations.renaming import rename
+from vopo.spreadsheet.settings import ListedCells
+from vopo.spreadsheet.statistics import cell_worksheets
 
 PANEL = ["CD3", "CD4", "CD8", "CD7", "CD16", "CD19", "CD14", "HLA-DR", "CD45RA", "CCR7"]
 KINDS = {
@@ -128,6 +132,30 @@ def test_a_stain_that_failed_in_most_cases_makes_no_difference_between_the_class
     assert shares.tolist() == pytest.approx([np.nan] * 7 + [0.2] * 13, nan_ok=True)
     assert "CCR7 seems to have failed in 0, 1, 2" in found.types.evidence[naive]
     assert not found.types.is_unknown[:, found.types.drafted_names.index("B cells")].any()
+
+
+def test_the_workbook_blanks_what_a_failed_stain_spoils_in_a_held_out_sample():
+    kinds = KINDS | {"unassigned": ""}
+    pool, cohort = cohort_of([sample(seed, kinds) for seed in range(4)])
+    solutions = [fit_solution(pool, each, clusters=10, views=["absolute"], method="kmeans", seed=1) for each in (0, 1)]
+    found = find_populations(pool, solutions, cohort, seed=1)
+
+    def percents(**gains):
+        new = pool_centers([sample(9, kinds, **gains)[0]])
+        levels = zip(
+            [place_types(new, found), place_sample(new, solutions, found)], find_unknown(new, found), strict=True
+        )
+        tallies = [Tally(np.bincount(at, new.counts, len(mask))[None], None, None, mask[None]) for at, mask in levels]
+        listed = ListedCells("", {"sample": ["new"]}, {}, "none", is_corrected=False)
+        sheets = cell_worksheets(listed, Counted(["new"], *tallies), found, rename(found, {}, ""))
+        return {sheet.title: sheet.values.iloc[0] for sheet in sheets if "%" in sheet.title}
+
+    assert not any(each.isna().any() for each in percents().values())
+    failed = percents(CCR7=0)
+    assert failed["Type % of cells"][["naive CD4 T cells", "unassigned"]].isna().all()
+    assert failed["Type % of cells"]["B cells"] == pytest.approx(100 / 6)
+    assert failed["Population % of cells"].filter(like="naive").isna().all()
+    assert failed["Type % of lineage"].filter(like="T cells").isna().all()
 
 
 def test_a_type_that_fills_one_sample_of_many_keeps_its_name():

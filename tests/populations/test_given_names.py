@@ -126,7 +126,9 @@ def test_an_id_that_was_never_drafted_is_refused(cohort):
 def test_the_workbook_counts_every_subset_of_a_lineage_in_it(cohort):
     naive = [id_of(cohort.populations.types, f"naive {each} T cells") for each in ("CD4", "CD8")]
     found, names = named(cohort, dict.fromkeys(naive, "naive T cells"))
-    tallies = [Tally(each.frequency, each.state_means, each.state_means) for each in (found.types, found)]
+    tallies = [
+        Tally(each.frequency, each.state_means, each.state_means, each.is_unknown) for each in (found.types, found)
+    ]
     listed = ListedCells("", {"sample": found.samples}, {}, "none", is_corrected=False)
     sheets = {
         each.title: each.values for each in cell_worksheets(listed, Counted(found.samples, *tallies), found, names)

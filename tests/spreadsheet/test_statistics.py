@@ -26,12 +26,12 @@ def test_medians_are_those_of_the_cells_on_either_scale_and_after_any_correction
     values = stained(events=400)
     labels = np.repeat([0, 1, 2, DROPPED], [250, 101, 4, 45])
     reading = Reading([0, 1, 2], [100.0, 200.0, 300.0], "arcsinh")
-    found = SimpleNamespace(samples=["a"], state=np.array([0, 2]), ids="abcd", types=SimpleNamespace(ids="a"))
+    found = SimpleNamespace(samples=["a"], state=np.array([0, 2]))
     alignment = SimpleNamespace(apply=lambda cells: cells + shift) if shift else None
     membership = Membership(np.minimum(labels, 0), labels)
-    census = take_census(
-        "a", write_fcs(tmp_path / "a.fcs", values, DYES), reading, alignment, membership, found, seed=1
-    )
+    path = write_fcs(tmp_path / "a.fcs", values, DYES)
+    unknown = np.zeros(1, bool), np.zeros(4, bool)
+    census = take_census("a", path, reading, alignment, membership, unknown, found, seed=1)
 
     transformed = pd.DataFrame(np.arcsinh(values[:, [0, 2]] / [100, 300]) + shift)
     linear = np.sinh(transformed) * [100, 300]

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from vopo.arrays import Indices, Mask
 from vopo.cell_types.scheme import Scheme
 from vopo.cell_types.thresholds import Cut
@@ -51,15 +49,6 @@ class DraftTypes:
     """Pooled centers x markers: the values that a failed stain leaves in doubt."""
     has_failed: Mask
     """Samples x markers."""
-
-    def find_unknown(self, owners: Indices) -> Mask:
-        """Samples x leaves: those whose names rest on a failed stain, and those that gained cells by it."""
-        is_unknown = np.zeros((len(self.has_failed), len(self.leaves)), bool)
-        for number, leaf in enumerate(self.leaves if self.has_failed.any() else []):
-            is_unknown[:, number] = self.has_failed[:, [sign.column for sign in leaf.signs]].any(axis=1)
-            is_gained = (self.labels == number) & self.doubts[:, list(leaf.passed_over)].any(axis=1)
-            is_unknown[owners[is_gained], number] = True
-        return is_unknown
 
     @property
     def names(self) -> list[str]:

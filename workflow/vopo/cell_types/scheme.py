@@ -90,9 +90,11 @@ class Scheme:
     def is_sound(self, markers: int, leaves: int) -> bool:
         return self.root.is_sound(markers, leaves) and (not self.controls or self.controls.is_sound(markers))
 
+    def doubts(self, pool: PooledCenters) -> Mask:
+        return self.controls.doubts(pool) if self.controls else np.zeros(pool.centers.shape, bool)
+
     def place(self, pool: PooledCenters) -> Indices:
-        doubts = self.controls.doubts(pool) if self.controls else np.zeros(pool.centers.shape, bool)
-        return sort_centers(pool.centers, doubts, self.root)
+        return sort_centers(pool.centers, self.doubts(pool), self.root)
 
 
 def _read_node(gates: list[dict[str, Any]], children: dict[str, Any], rest: Any) -> Node:

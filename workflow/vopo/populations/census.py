@@ -35,6 +35,8 @@ class Tally:
     medians: Matrix
     """Samples x subsets x state markers, on the linear scale. NaN where a sample has too few of the subset's cells."""
     transformed_medians: Matrix
+    is_unknown: Mask
+    """Samples x subsets: where a failed stain has spoilt the count."""
 
 
 @dataclass(frozen=True)
@@ -100,11 +102,14 @@ def take_census(
     reading: Reading,
     alignment: Alignment | None,
     membership: Membership,
+    unknown: tuple[Mask, Mask],
     populations: Populations,
     *,
     seed: int,
 ) -> Census:
+    """`unknown` is from `Placer.unknown`."""
     rows = membership.cell_rows
+    unknown_types, unknown_populations = unknown
     state = populations.state.tolist()
     of_state = replace(reading, cofactors=[reading.cofactors[at] for at in state] if reading.cofactors else [])
     if not state:
@@ -115,14 +120,15 @@ def take_census(
         levels = load_cells(path, replace(of_state, columns=[reading.columns[at] for at in state]), rows).values
     return Census(
         samples=[sample],
-        types=tally(levels, membership.types[rows], len(populations.types.ids), of_state),
-        populations=tally(levels, membership.populations[rows], len(populations.ids), of_state),
+        types=tally(levels, membership.types[rows], unknown_types, of_state),
+        populations=tally(levels, membership.populations[rows], unknown_populations, of_state),
         events=draw_events(path, reading, membership, draws=DRAWS / len(populations.samples), seed=seed),
     )
 
 
-def tally(levels: Matrix, labels: Indices, subsets: int, reading: Reading) -> Tally:
+def tally(levels: Matrix, labels: Indices, is_unknown: Mask, reading: Reading) -> Tally:
     """Of one sample. `levels` are its cells' transformed state markers, and `reading` has those markers' cofactors."""
+    subsets = len(is_unknown)
     counts = np.bincount(labels, minlength=subsets)
     medians, transformed = np.full((2, subsets, levels.shape[1]), np.nan)
     members = group_positions(labels) if levels.size else []
@@ -132,7 +138,7 @@ def tally(levels: Matrix, labels: Indices, subsets: int, reading: Reading) -> Ta
         middles = ordered[:, [(counts[subset] - 1) // 2, counts[subset] // 2]].T.astype(np.float64)
         transformed[subset] = middles.mean(axis=0)
         medians[subset] = untransform(middles, reading).mean(axis=0)
-    return Tally(counts[None], medians[None], transformed[None])
+    return Tally(counts[None], medians[None], transformed[None], is_unknown[None])
 
 
 def draw_events(path: Path, reading: Reading, membership: Membership, *, draws: float, seed: int) -> DrawnEvents:

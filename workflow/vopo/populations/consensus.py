@@ -61,7 +61,7 @@ def find_populations(
         **_describe(pool, cohort, pieces, labels, prefix),
         recurrence=_recurrence_within_types(ensemble, types, labels, holds),
         parent_frequency=types.frequency @ holds,
-        is_unknown=_unknown_populations(pool, draft, types, holds),
+        is_unknown=_unknown_populations(pool, draft.doubts, types.labels, types.is_unknown, holds),
         samples=cohort.samples,
         markers=cohort.markers,
         state=np.array(cohort.state, dtype=np.intp),
@@ -95,6 +95,14 @@ def place_types(sample: PooledCenters, populations: Populations) -> Indices:
 def place_sample(sample: PooledCenters, solutions: Sequence[Solution], populations: Populations) -> Indices:
     """Likewise, the population of each."""
     return Sorter(populations.placement, populations.metacluster_profiles).place(sample, solutions)
+
+
+def find_unknown(sample: PooledCenters, populations: Populations) -> tuple[Mask, Mask]:
+    """Likewise, its row of `is_unknown`: for the types, and for the populations."""
+    doubts = Scheme.from_text(populations.placement.scheme).doubts(sample)
+    labels = place_types(sample, populations)
+    of_types = _unknown_types(sample, doubts, labels, populations.types.rests_on, populations.types.passed_over)
+    return of_types[0], _unknown_populations(sample, doubts, labels, of_types, populations.holds)[0]
 
 
 def _divide(
@@ -152,24 +160,39 @@ def _describe_types(
     lineages, is_kin = find_lineages(parts, merged.names)
     signs = [shared_signs(part, sizes[each], len(cohort.markers)) for part, each in zip(parts, rows, strict=True)]
     is_gated = [any(leaf.signs for leaf in part) for part in parts]
+    columns = np.arange(len(cohort.markers))
+    rests_on = np.array([np.isin(columns, [sign.column for leaf in part for sign in leaf.signs]) for part in parts])
+    passed_over = np.array([np.isin(columns, [at for leaf in part for at in leaf.passed_over]) for part in parts])
     return CellTypes(
         **common,
         recurrence=np.where(is_gated, steadiness(pool, draft, merged.labels, seed=seed), ensemble.recurrence(labels)),
         parent_frequency=common["frequency"] @ is_kin.T,
-        is_unknown=draft.find_unknown(pool.owners) @ (merged.labels[:, None] == np.arange(len(merged.keys))),
+        is_unknown=_unknown_types(pool, draft.doubts, labels, rests_on, passed_over),
         lineages=lineages,
         is_kin=is_kin,
         is_named=np.array([len(part) > 1 or part[0].is_named for part in parts]),
         evidence=[word_evidence(part, cohort.markers) for part in parts],
         wanted=np.array([each.wanted for each in signs]),
         agreement=np.array([each.agreement for each in signs]),
+        rests_on=rests_on,
+        passed_over=passed_over,
     )
 
 
-def _unknown_populations(pool: Pool, draft: DraftTypes, types: CellTypes, holds: Mask) -> Mask:
+def _unknown_types(pool: PooledCenters, doubts: Mask, labels: Indices, rests_on: Mask, passed_over: Mask) -> Mask:
+    """Samples x types: those whose names rest on a failed stain, and those that gained cells by it."""
+    centers, markers = np.nonzero(doubts)
+    has_failed = cross(pool.owners[centers], markers, pool.means.shape) > 0
+    is_unknown = has_failed @ rests_on.T
+    gained = centers[passed_over[labels[centers], markers]]
+    is_unknown[pool.owners[gained], labels[gained]] = True
+    return is_unknown
+
+
+def _unknown_populations(pool: PooledCenters, doubts: Mask, types: Indices, of_types: Mask, holds: Mask) -> Mask:
     """Any marker may divide a type, so any doubt about its cells is one about its parts."""
-    in_doubt = cross(pool.owners, types.labels, types.is_unknown.shape, draft.doubts.sum(axis=1)) > 0
-    return (types.is_unknown | (in_doubt & (holds.sum(axis=1) > 1))) @ holds
+    in_doubt = cross(pool.owners, types, of_types.shape, doubts.sum(axis=1)) > 0
+    return (of_types | (in_doubt & (holds.sum(axis=1) > 1))) @ holds
 
 
 def _recurrence_within_types(ensemble: Ensemble, types: CellTypes, labels: Indices, holds: Mask) -> Vector:

@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from vopo.arrays import Indices
+from vopo.arrays import Indices, Mask
 from vopo.clustering.centers import DROPPED, ClusteredFile
 from vopo.clustering.pool import pool_centers
 from vopo.clustering.solutions import Solution
 from vopo.files import load
-from vopo.populations.consensus import place_sample, place_types
+from vopo.populations.consensus import find_unknown, place_sample, place_types
 from vopo.populations.records import Populations
 
 
@@ -57,3 +57,11 @@ class Placer:
             of_centers = place_types(centers, found), place_sample(centers, self.solutions, found)
         is_cell = clustered.labels != DROPPED
         return Membership(*(np.where(is_cell, each.astype(np.int16)[clustered.labels], DROPPED) for each in of_centers))
+
+    def unknown(self, sample: str, clustered: ClusteredFile) -> tuple[Mask, Mask]:
+        """The types, and the populations, whose shares a failed stain has spoilt."""
+        found = self.populations
+        if sample not in found.samples:
+            return find_unknown(pool_centers([clustered]), found)
+        row = found.samples.index(sample)
+        return found.types.is_unknown[row], found.is_unknown[row]

@@ -53,6 +53,10 @@ class CellTypes(Subsets):
     """Types x markers: 1 where the name needs the marker, -1 where it needs its absence, and otherwise 0."""
     agreement: Matrix
     """Types x markers: the share of the type's cells that are on the wanted side of the threshold, or NaN."""
+    rests_on: Mask
+    """Types x markers: those that name any part of it."""
+    passed_over: Mask
+    """Types x markers: those of the gates that its cells missed on their way."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import pandas as pd
 from vopo.arrays import Mask, Matrix
 from vopo.populations.census import Counted, Tally
 from vopo.populations.profiles import FEWEST_CELLS
-from vopo.populations.records import PopulationNames, Populations, Subsets
+from vopo.populations.records import PopulationNames, Populations
 from vopo.project.facts import facts_beside
 from vopo.spreadsheet.settings import ListedCells, ListedTable
 from vopo.spreadsheet.xlsx import Worksheet
@@ -22,18 +22,13 @@ def cell_worksheets(
     listed: ListedCells, counted: Counted, populations: Populations, names: PopulationNames
 ) -> list[Worksheet]:
     """Those of the types, and then those of the populations."""
-
-    def is_unknown(subsets: Subsets) -> Mask:
-        by_sample = pd.DataFrame(subsets.is_unknown, populations.samples)
-        return by_sample.reindex(counted.samples, fill_value=False).to_numpy()
-
-    sheets = _Sheets(listed, counted, populations.state_markers)
+    sheets = _Sheets(listed, counted, populations)
     in_lineage = "its lineage, such as all CD4 T cells; or of all cells, where it is a whole lineage"
     types = _Level("Type", "cell type", "lineage", in_lineage, populations.types.is_kin.T)
     within = _Level("Population", "population", "type", "its cell type", populations.holds)
     return [
-        *sheets.of_level(types, counted.types, names.type_names, is_unknown(populations.types)),
-        *sheets.of_level(within, counted.populations, names.names, is_unknown(populations)),
+        *sheets.of_level(types, counted.types, names.type_names),
+        *sheets.of_level(within, counted.populations, names.names),
     ]
 
 
@@ -71,21 +66,25 @@ class _Level(NamedTuple):
 
 
 class _Sheets:
-    def __init__(self, listed: ListedCells, counted: Counted, state_markers: list[str]) -> None:
+    def __init__(self, listed: ListedCells, counted: Counted, populations: Populations) -> None:
         self.listed = listed
         self.counted = counted
-        self.state_markers = state_markers
+        self.state_markers = populations.state_markers
+        self.is_kept_out = ~np.isin(counted.samples, populations.samples)
 
-    def of_level(self, level: _Level, tally: Tally, names: list[str], is_unknown: Mask) -> Iterator[Worksheet]:
+    def of_level(self, level: _Level, tally: Tally, names: list[str]) -> Iterator[Worksheet]:
         title, noun, parent, parent_words, parents = level
         cells = tally.counts.sum(axis=1, keepdims=True)
         counts = np.hstack([cells, tally.counts])
         yield self._sheet(f"{title} counts", f"The number of cells in each {noun}.", counts, [ALL_CELLS, *names], "0")
-        known = np.where(is_unknown, np.nan, tally.counts)
+        known = np.where(tally.is_unknown, np.nan, tally.counts)
         meaning = f"Each {noun} as a percentage of all of the sample's cells. Blank where a stain that it needs failed."
         yield self._sheet(f"{title} % of cells", meaning, _percent(known, cells), names)
         meaning = f"Each {noun} as a percentage of {parent_words}. Blank where the sample has none of those."
-        of_parent = _percent(known, self.counted.types.counts @ parents)
+        # the types were drafted without a held-out sample's failed stain, so its cells may have left their lineage
+        may_have_left = self.counted.types.is_unknown & self.is_kept_out[:, None]
+        is_parent_unknown = (may_have_left @ parents) & ~parents.all(axis=0)
+        of_parent = _percent(np.where(is_parent_unknown, np.nan, known), self.counted.types.counts @ parents)
         yield self._sheet(f"{title} % of {parent}", meaning, of_parent, names)
         if self.state_markers:
             yield from self._medians(title, noun, tally, names)
