@@ -12,11 +12,12 @@ from vopo.evaluation.acquisition import DATE, INSTRUMENT, ORDER, with_acquisitio
 from vopo.evaluation.equal_cells import cell_limit
 from vopo.evaluation.exchanges import find_exchanges
 from vopo.evaluation.nuisance import Nuisance
-from vopo.evaluation.permutation import permute
+from vopo.evaluation.permutation import permute, quick_statistic
 from vopo.evaluation.published import published_summary
 from vopo.evaluation.settings import CrossValidation
 from vopo.evaluation.summary import list_analyses
 from vopo.features.gaps import draw_into_gaps
+from vopo.learners.joined import permutation_predictor
 from vopo.outcomes.linear import normal_scores, unexplained
 from vopo.outcomes.matched import matched_auc, overlap_weights
 from vopo.outcomes.predictions import Predictions
@@ -70,6 +71,28 @@ def test_drift_between_a_subjects_visits_makes_no_signal_and_hides_no_real_one(e
         scores = permute(cohort.variables, design, quick, range(19), enough=1).deciding
         found += scores[0] > scores[1:].max()
     assert found in signals
+
+
+def test_a_drift_that_looks_like_chance_between_subjects_stays_in_place_when_pairs_are_swapped(random, monkeypatch):
+    """Subjects differ far more than their visits, so the drift's fit is weak, and yet every pair shows it."""
+    subjects, is_later = np.divmod(np.arange(40), 2)
+    days = 30 * is_later + random.integers(3, size=20)[subjects]
+    design = design_of(is_later ^ (subjects < 4), "ab", subjects, orders={ORDER: days.tolist()})
+    values = random.normal(size=(20, 30))[subjects] + 0.2 * is_later[:, None] + random.normal(0, 0.02, (40, 30))
+    rises = []
+
+    def watched(learner, block):
+        rises.append((block.values[1::2] - block.values[::2]).mean())
+        return permutation_predictor(learner, block)
+
+    monkeypatch.setattr("vopo.evaluation.permutation.permutation_predictor", watched)
+    quick = CrossValidation("forest", trees=5, splits=4, stratify=True, seed=0)
+    statistic = quick_statistic(block_of(values), design.outcomes, Nuisance.of(design), quick)
+    statistic(np.arange(40))
+    statistic(np.arange(40) ^ 1)
+    as_measured, swapped = rises
+    assert as_measured > 0.1
+    assert swapped == pytest.approx(as_measured, rel=0.1)
 
 
 def test_days_count_only_as_far_as_they_go_with_the_outcome(random):
@@ -248,3 +271,9 @@ def test_a_covariate_that_a_whole_class_lacks_is_named_as_the_cause(random):
     summary = analyse(replace(TWO_CLASSES, covariates={"age": ages}), variables, permutations=19)
     assert summary.verdict == "confounded"
     assert summary.cautions[0].startswith("age is blank wherever outcome is a,")
+
+
+def test_a_covariate_that_is_blank_for_all_samples_analysed_is_not_passed_as_a_constant():
+    design = replace(TWO_CLASSES, covariates={"age": [None] * 60, "sex": ["f"] * 60}).without_constants()
+    assert design.unrelated == ["sex"]
+    assert design.describe_unrecorded()[0].startswith("age is blank wherever")

@@ -18,6 +18,7 @@ from vopo.clustering.centers import find_centers
 from vopo.features.blocks import Block
 from vopo.files import load
 from vopo.model.model_file import read_model, save_model
+from vopo.model.novelty import Novelty
 from vopo.simulation.blood import MARKERS, simulate_sample
 from vopo.simulation.cohort import write_cohort, write_fcs
 
@@ -87,6 +88,10 @@ def test_a_flat_marker_or_a_handful_of_cells_is_outside_the_cohort_even_at_basel
         assert "CD4" in source.measure(find_centers(cells, **asdict(source.protocol.clustering))[0]).novelty.unusual
     assert source.measure(few).novelty.unusual == ["few cells"]
     assert source.measure(whole, few).novelty.unusual == ["few cells at baseline"]
+
+
+def test_a_far_baseline_is_named_and_leaves_the_sample_its_own_distance():
+    assert Novelty(1.0, []).with_baseline(Novelty(3.0, ["distance"])) == Novelty(1.0, ["distance at baseline"])
 
 
 @pytest.mark.parametrize("analysis", ["response", "response_by_gates"])

@@ -30,9 +30,9 @@ class Novelty:
     """The measures that are outside the cohort's range."""
 
     def with_baseline(self, baseline: Self) -> Self:
-        """A change is no more to be trusted than either end."""
+        """A change is no more to be trusted than either end. The distance stays the sample's own."""
         unusual = [*self.unusual, *(f"{name} at baseline" for name in baseline.unusual)]
-        return type(self)(max(self.distance, baseline.distance), unusual)
+        return type(self)(self.distance, unusual)
 
 
 @dataclass(frozen=True)

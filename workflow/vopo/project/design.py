@@ -73,9 +73,9 @@ class Design:
         )
 
     def without_constants(self) -> Self:
-        """A batch or a covariate that is the same for all these samples can explain nothing."""
+        """A batch or a covariate that is the same for all these samples can explain nothing. A blank one is a slip."""
         columns: dict[str, Sequence[object]] = {**self.batch_columns, **self.covariates}
-        constant = [name for name, entries in columns.items() if len(set(entries)) == 1]
+        constant = [name for name, entries in columns.items() if len(set(entries)) == 1 and None not in entries]
         return replace(
             self,
             batch_columns={name: column for name, column in self.batch_columns.items() if name not in constant},
