@@ -58,6 +58,11 @@ def test_spill_that_no_single_cell_shows_is_removed_once(header_of, values):
     assert applied([header_of(values)]) == [False]
 
 
+def test_faint_evidence_alone_does_not_set_aside_an_instruments_matrix(header_of):
+    with pytest.raises(InputError, match="unclear whether"):
+        applied([header_of(FAINT, others={"$CYT": "LSRII"})])
+
+
 def test_values_that_cannot_tell_are_a_question_unless_they_are_as_the_instrument_wrote_them(header_of):
     raw = BRIGHT_TOGETHER @ SPILL
     saved_again = {"$CYT": "LSRII", "flowCore_$P1Rmax": 262144}

@@ -106,10 +106,12 @@ def _are_faintly_compensated(headers: list[Header], *, hints_at_raw: bool) -> bo
         return False
     if total.favours_raw and holds_for_most([evidence.raw > 1 for evidence in floors]):
         return False
-    if not hints_at_raw and holds_for_most([evidence.is_plainly_compensated for evidence in floors]):
-        return True
     is_resaved = any(_RESAVED.fullmatch(keyword) for header in suspects for keyword in header.keywords)
     is_original = all(header.instrument for header in suspects)
+    # Floors now and then mislead, so alone they cannot set aside the matrix of a file that seems the instrument's own.
+    may_be_compensated = (is_resaved or not is_original) and not hints_at_raw
+    if may_be_compensated and holds_for_most([evidence.is_plainly_compensated for evidence in floors]):
+        return True
     if total.favours_raw and not is_resaved and (is_original or hints_at_raw or total.raw):
         return False
     raise InputError(
