@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from string import ascii_lowercase
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -102,7 +103,7 @@ def _draw_evidence(gallery: Gallery, row: FigureBase, chart: Chart, summary: Sum
     significance = summary.significance
     grid = add_panels(row, columns=3 if significance else 2)
     draw_plot(grid[0], _as_one_plot(gallery, chart), gallery.style.colours(chart.groups))
-    _entitle(grid[0], ("Unadjusted\n" if summary.adjustment else "") + grid[0].get_title("left"))
+    _entitle(grid[0], grid[0].get_title("left") + (", unadjusted" if summary.adjustment else ""))
     panels = [(grid[0], chart.table)]
 
     metric = summary.metric
@@ -143,7 +144,8 @@ def _as_one_plot(gallery: Gallery, chart: Chart) -> Plot:
 
 
 def _entitle(axes: Axes, title: str) -> None:
-    axes.set_title("\n".join(shorten(line, 38) for line in title.splitlines()), size=points(7), loc="left")
+    lines = (fill(line, 36, max_lines=2, placeholder="…", break_on_hyphens=False) for line in title.splitlines())
+    axes.set_title("\n".join(lines), size=points(7), loc="left")
 
 
 def _draw_types(axes: Axes, canvas: Canvas, cells: CellResults) -> Drawn:
