@@ -122,11 +122,10 @@ def choose_gates(values: Matrix, gates: list[Gate], leeway: float = 1) -> Indice
     best = np.full(len(values), -np.inf)
     for number, gate in enumerate(gates):
         undecided = np.flatnonzero(best <= 0)
-        own = values[undecided]
-        fit = np.full(len(own), np.inf)
-        is_near = np.ones(len(own), dtype=bool)
+        fit = np.full(len(undecided), np.inf)
+        is_near = np.ones(len(undecided), dtype=bool)
         for test in gate.tests:
-            margin = test.margin(own)
+            margin = test.margin(values)[undecided]
             fit = np.minimum(fit, margin)
             is_near &= margin > -leeway * _SLACK[test.sign]
         is_better = is_near & (fit > best[undecided])
@@ -137,7 +136,7 @@ def choose_gates(values: Matrix, gates: list[Gate], leeway: float = 1) -> Indice
 
 def sort_centers(values: Matrix, doubts: Mask, root: Node) -> Indices:
     """Each center's leaf. No gate passes a value in doubt, and where that leaves no name the center is unassigned."""
-    leaves = _descend(np.where(doubts, np.nan, values), root)
+    leaves = _descend(np.where(doubts, np.nan, values) if doubts.any() else values, root)
     is_left = leaves == _NO_LEAF
     if is_left.any():
         leaves[is_left] = _descend(values[is_left], root if root.rest is None else Node(rest=root.rest))

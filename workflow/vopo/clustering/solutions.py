@@ -24,7 +24,10 @@ class Solution:
 
     def standardise(self, points: Matrix, pool: PooledCenters) -> Matrix:
         """Bring points, one for each of the pool's centers, to the scale of the metaclusters' centers."""
-        return (_in_view(points, pool, self.view) - self.location) / self.scale
+        standard = _in_view(points, pool, self.view)
+        standard -= self.location  # in place, as a pool can be the largest thing in memory
+        standard /= self.scale
+        return standard
 
     def place(self, pool: PooledCenters) -> Indices:
         """Each center's metacluster. Training samples and new ones are placed alike."""

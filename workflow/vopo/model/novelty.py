@@ -147,7 +147,8 @@ def _deviations(pool: Pool) -> Matrix:
 def _measure_samples(pool: Pool, recipe: Recipe) -> Matrix:
     """Samples x measures. Distances are those of real cells, as those of centers shrink with more cells."""
     solution = recipe.solutions[0]
-    cells = solution.standardise(pool.examples, pool)
-    distances = np.linalg.norm(cells - solution.centers[nearest_center(cells, solution.centers)], axis=1)
+    offsets = solution.standardise(pool.examples, pool)
+    offsets -= solution.centers[nearest_center(offsets, solution.centers)]
+    distances = np.sqrt(np.square(offsets, out=offsets).sum(axis=1))
     mean_distances = np.bincount(pool.owners, distances * pool.counts) / np.bincount(pool.owners, pool.counts)
     return np.column_stack([mean_distances, pool.means])
