@@ -10,7 +10,7 @@ import numpy as np
 
 from vopo.arrays import Matrix
 from vopo.cells.header import EVENTS_TO_BE_SURE, Header
-from vopo.cells.spilled import Evidence, weigh_floors
+from vopo.cells.spilled import NO_EVIDENCE, Evidence, weigh_floors
 from vopo.cells.spillover import Spillover, Status, compensation_status, own_evidence, plan_compensation
 from vopo.errors import InputError, listed
 
@@ -19,7 +19,6 @@ _NEEDS_NOTHING: dict[Status, str] = {
     "identity": "are compensated already or never were, by their identity matrix",
     "unknown": "have no spillover matrix",
 }
-_NO_EVIDENCE = Evidence(0, 0, 0)
 _FILES_FOR_FLOORS = 9
 _FEWEST_STEPS = 50
 # What programs that save a file again add to it: flowCore, FlowJo, Cytobank, and any that follows FCS 3.1.
@@ -71,7 +70,7 @@ def _are_compensated(headers: list[Header]) -> bool:
             f"of their matrix, while those of {listed(compensated, 3)} do not.\n"
             f"Export them all alike, or correct the matrices. {_SAY_WHICH}"
         )
-    total = sum((evidence for _, evidence in found), _NO_EVIDENCE)
+    total = sum((evidence for _, evidence in found), NO_EVIDENCE)
     doubtful = [header.path.name for header, evidence in found if evidence.compensated]
     if total.favours_compensated and not raw and (compensated or 2 * len(doubtful) >= len(found)):
         return True
@@ -97,7 +96,7 @@ def _are_faintly_compensated(headers: list[Header], *, hints_at_raw: bool) -> bo
         if not (header.instrument and (all(map(header.is_integer, columns)) or _is_stepped(values))):
             suspects.append(header)
             floors.append(weigh_floors(values, np.array(matrix)))
-    total = sum(floors, _NO_EVIDENCE)
+    total = sum(floors, NO_EVIDENCE)
 
     def holds_for_most(verdicts: list[bool]) -> bool:
         return 2 * sum(verdicts) >= len(verdicts)

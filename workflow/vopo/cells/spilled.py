@@ -55,6 +55,9 @@ class Evidence:
         return 1 if self.receiving <= 2 else 2
 
 
+NO_EVIDENCE = Evidence(0, 0, 0)
+
+
 def find_evidence(store: Store, columns: list[int], matrix: list[list[float]]) -> Evidence:
     """From a file's first events, and from more of them where those leave doubt."""
     for count in (_FIRST_EVENTS, EVENTS_TO_BE_SURE):
@@ -80,10 +83,10 @@ def weigh_floors(values: Matrix, spillover: Matrix) -> Evidence:
     Here `receiving` counts only the channels that compensation would change more than slightly. `values` are finite.
     """
     if len(values) < _FEWEST_FOR_GROUPS:
-        return Evidence(0, 0, 0)
+        return NO_EVIDENCE
     inverse = np.linalg.inv(spillover)
     spills = values - values @ (inverse / inverse.diagonal())  # from the other channels alone
-    total = Evidence(0, 0, 0)
+    total = NO_EVIDENCE
     for column in _receiving(spillover):
         observed = values[:, column]
         spill = spills[:, column]

@@ -10,7 +10,7 @@ from vopo.cell_types.drafts import DraftTypes
 from vopo.cell_types.evidence import find_lineages, shared_signs, word_evidence
 from vopo.cell_types.fitting import find_types
 from vopo.cell_types.rules import Rule, read_rules
-from vopo.cell_types.scheme import Scheme
+from vopo.cell_types.scheme import Scheme, sort_centers
 from vopo.cell_types.steadiness import steadiness
 from vopo.clustering.pool import Pool, PooledCenters
 from vopo.clustering.settings import Cohort
@@ -99,8 +99,9 @@ def place_sample(sample: PooledCenters, solutions: Sequence[Solution], populatio
 
 def find_unknown(sample: PooledCenters, populations: Populations) -> tuple[Mask, Mask]:
     """Likewise, its row of `is_unknown`: for the types, and for the populations."""
-    doubts = Scheme.from_text(populations.placement.scheme).doubts(sample)
-    labels = place_types(sample, populations)
+    scheme = Scheme.from_text(populations.placement.scheme)
+    doubts = scheme.doubts(sample)
+    labels = populations.placement.leaf_types[sort_centers(sample.centers, doubts, scheme.root)]
     of_types = _unknown_types(sample, doubts, labels, populations.types.rests_on, populations.types.passed_over)
     return of_types[0], _unknown_populations(sample, doubts, labels, of_types, populations.holds)[0]
 

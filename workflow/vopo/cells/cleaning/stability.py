@@ -151,13 +151,17 @@ def _other_settings(is_off_rate: Mask, is_shifted: Mask, slowness: Vector, size:
         own = slowness[first:last]
         share = max(len(own) / len(slowness), np.exp(own).sum() / np.exp(slowness).sum())  # of the events, or the time
         if len(own) >= _FEWEST_BINS_OF_A_SETTING and share >= _LEAST_SETTING and (first == 0 or last == len(slowness)):
-            is_level = np.abs(own - np.median(own)) < _STEADY_RATE + 2 / np.sqrt(size)
+            is_level = _is_steady(own - np.median(own), size)
             is_setting[first:last] = np.mean(is_level) >= 0.75 and not is_shifted[first:last].any()
     return is_setting
 
 
+def _is_steady(slowness: Vector, size: float) -> Mask:
+    return np.asarray(np.abs(slowness) < _STEADY_RATE + 2 / np.sqrt(size))
+
+
 def _off_rate_bins(slowness: Vector, size: float, is_mass: bool) -> Mask:
-    is_steady = np.abs(slowness) < _STEADY_RATE + 2 / np.sqrt(size)
+    is_steady = _is_steady(slowness, size)
     is_far_off = np.abs(slowness) > _UNSTEADY_RATE
     is_off = _grown(is_far_off, into=~is_steady)
     if is_mass:
